@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 _Hours = Annotated[int, Meta(ge=0, le=720)] | Annotated[float, Meta(ge=0, le=720)]
+_Delay = Annotated[int, Meta(ge=0, le=3600)]
 
 
 class Settings(Struct, frozen=True):
@@ -35,6 +36,11 @@ class Settings(Struct, frozen=True):
     return_days: Annotated[int, Meta(ge=0, le=3660)] = 7
     vip_spend: Annotated[int, Meta(ge=1, le=10**11)] = 300_000
     stock_gate: bool = True
+    star_delay_seconds: tuple[_Delay, _Delay, _Delay] = (0, 3, 6)
+    auto_assign_minutes: Annotated[int, Meta(ge=0, le=43_200)] = 10
+    series_ahead_days: Annotated[int, Meta(ge=1, le=120)] = 28
+    series_pool_days: Annotated[int, Meta(ge=1, le=120)] = 7
+    series_first_offer_minutes: Annotated[int, Meta(ge=0, le=10_080)] = 60
     arrival_code: bool = False
     phone_region: Annotated[str, Meta(pattern=r"^[A-Z]{2}$", max_length=2)] = "CN"
 

@@ -14,6 +14,7 @@ from server.http.picture_files import picture_route
 from server.http.problems import SERVER_LOG, answer_with_problems
 from server.http.reading import MAX_BODY_BYTES
 from server.http.routes import (
+    applications,
     bookings,
     calendars,
     carts,
@@ -26,6 +27,7 @@ from server.http.routes import (
     extras,
     goods_orders,
     holidays,
+    imports,
     loyalty,
     merchants,
     moves,
@@ -33,15 +35,22 @@ from server.http.routes import (
     operations,
     outbound,
     payments,
+    planning,
     pool,
     prices,
+    privacy,
     progress,
     pushes,
+    ratings,
     recommendations,
     refunds,
+    reports,
     sandbox,
+    series,
     settlement,
     shops,
+    sign_in,
+    staff,
     tokens,
     visits,
     withdrawals,
@@ -52,12 +61,16 @@ from server.node import Node
 
 _SETTING_UP = (tokens, directory, merchants, workers, customers, holidays, operations, outbound)
 _EVERY_DAY = (bookings, progress, pool, moves, pushes, visits, extras, shops, notices, calendars)
+_ACCOUNTS = (sign_in, applications, staff, privacy, imports)
+_PLANNING = (ratings, planning, series, reports)
 _MONEY = (prices, payments, refunds, commission, settlement, withdrawals, exports)
 _MALL = (catalogue, carts, checkouts, goods_orders, loyalty, recommendations)
 
 
 def route_table(is_sandbox: bool) -> list[Route]:
-    resources = (*_SETTING_UP, *_EVERY_DAY, *_MONEY, *_MALL, *([sandbox] if is_sandbox else []))
+    resources = [*_ACCOUNTS, *_SETTING_UP, *_EVERY_DAY, *_PLANNING, *_MONEY, *_MALL]
+    if is_sandbox:
+        resources.append(sandbox)
     return [route for resource in resources for route in resource.route]
 
 

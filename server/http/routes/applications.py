@@ -1,0 +1,5 @@
+"""Applications."""
+
+from server.http.routing import Routes
+
+route = Routes("Applications")

@@ -1,0 +1,5 @@
+"""Imports."""
+
+from server.http.routing import Routes
+
+route = Routes("Imports")

@@ -1,0 +1,5 @@
+"""Planning."""
+
+from server.http.routing import Routes
+
+route = Routes("Planning")

@@ -1,0 +1,5 @@
+"""Personal data."""
+
+from server.http.routing import Routes
+
+route = Routes("Personal data")

@@ -1,0 +1,5 @@
+"""Ratings."""
+
+from server.http.routing import Routes
+
+route = Routes("Ratings")

@@ -1,0 +1,5 @@
+"""Reports."""
+
+from server.http.routing import Routes
+
+route = Routes("Reports")

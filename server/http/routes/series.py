@@ -1,0 +1,5 @@
+"""Recurring visits."""
+
+from server.http.routing import Routes
+
+route = Routes("Recurring visits")

@@ -1,0 +1,5 @@
+"""Signing in."""
+
+from server.http.routing import Routes
+
+route = Routes("Signing in")

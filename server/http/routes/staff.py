@@ -1,0 +1,5 @@
+"""Staff."""
+
+from server.http.routing import Routes
+
+route = Routes("Staff")
