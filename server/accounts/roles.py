@@ -15,6 +15,8 @@ MERCHANTS: Roles = SUPPORT | {"merchant"}
 WORKERS: Roles = SUPPORT | {"worker"}
 OWNERS: Roles = ADMINS | {"merchant"}
 ANYONE: Roles = OPERATORS | CUSTOMERS | MERCHANTS | WORKERS
+# For a route that anybody may call. It reads no token, and so has no `actor`.
+NO_TOKEN: Roles = frozenset()
 
 
 def authorise(actor: Actor, roles: Roles) -> None:

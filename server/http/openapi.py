@@ -14,7 +14,8 @@ from server.http.routing import Route
 
 Json = dict[str, Any]
 
-_ANY_ROUTE = (Code.UNAUTHENTICATED, Code.FORBIDDEN, Code.INVALID, Code.NOT_FOUND, Code.UNAVAILABLE)
+_WITH_TOKEN = (Code.UNAUTHENTICATED, Code.FORBIDDEN)
+_ANY_ROUTE = (Code.INVALID, Code.NOT_FOUND, Code.UNAVAILABLE)
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -84,17 +85,20 @@ def _operation(route: Route, schemas: dict[Any, Json]) -> Json:
     success: Json = {"application/json": {"schema": schemas[_answer_type(route)]}}
     if media_types := route.options.get("media_types"):
         success = {media_type: {} for media_type in media_types}
+    who = f"Roles: {', '.join(sorted(route.roles))}." if route.needs_token else "Needs no token."
     operation: Json = {
         "operationId": route.handler.__name__,
         "tags": [route.tag],
         "summary": summary,
-        "description": f"{more}\n\nRoles: {', '.join(sorted(route.roles))}.".strip(),
+        "description": f"{more}\n\n{who}".strip(),
         "parameters": _parameters(route),
         "responses": {
             str(route.status): {"description": HTTPStatus(route.status).phrase, "content": success},
             **_problems(route, schemas[Problem]),
         },
     }
+    if not route.needs_token:
+        operation["security"] = []
     if route.options.get("has_etag"):
         operation["parameters"].append(_IF_NONE_MATCH)
         operation["responses"]["304"] = {"description": HTTPStatus.NOT_MODIFIED.phrase}
@@ -125,14 +129,20 @@ def _parameters(route: Route) -> list[Json]:
             }
             for field in msgspec.structs.fields(query)
         ]
-    return [*parameters, _IDEMPOTENCY_KEY] if route.method == "POST" else parameters
+    return [*parameters, _IDEMPOTENCY_KEY] if _takes_key(route) else parameters
+
+
+def _takes_key(route: Route) -> bool:
+    return route.method == "POST" and route.needs_token
 
 
 def _problems(route: Route, schema: Json) -> Json:
     codes = [*_ANY_ROUTE, *route.options.get("refusals", ())]
     if "body" in route.hints:
         codes.append(Code.TOO_LARGE)
-    if route.method == "POST":
+    if route.needs_token:
+        codes += _WITH_TOKEN
+    if _takes_key(route):
         codes.append(Code.IDEMPOTENCY_MISMATCH)
     lines: defaultdict[int, list[str]] = defaultdict(list)
     for code in codes:

@@ -22,7 +22,7 @@ from core.actors import Actor
 from core.idempotency import Answer, once
 from core.refusals import Code, Refusal
 from core.transactions import Tx
-from server.accounts.roles import Roles, authorise
+from server.accounts.roles import NO_TOKEN, Roles, authorise
 from server.http import reading
 from server.http.problems import problem, respond
 from server.node import Node
@@ -67,12 +67,18 @@ class Route:
     def status(self) -> int:
         return self.options.get("status", 200)
 
+    @property
+    def needs_token(self) -> bool:
+        return self.roles != NO_TOKEN
+
     async def handle(self, node: Node, request: web.Request) -> web.StreamResponse:
-        actor = (await node.doorman.admit(reading.bearer_token(request))).actor
-        authorise(actor, self.roles)
-        given: dict[str, Any] = {"node": node, "request": request, "actor": actor}
+        given: dict[str, Any] = {"node": node, "request": request}
+        if self.needs_token:
+            given["actor"] = (await node.doorman.admit(reading.bearer_token(request))).actor
+            authorise(given["actor"], self.roles)
         given |= reading.path_values(request)
-        key = reading.idempotency_key(request)
+        # A key is scoped to its caller, and a stranger is nobody in particular.
+        key = reading.idempotency_key(request) if self.needs_token else None
         if "query" in self.hints:
             given["query"] = reading.query_value(request, self.hints["query"])
         if "body" in self.hints:
@@ -83,7 +89,7 @@ class Route:
         if key is None and "shortcut" in self.options:
             return respond(self._answer(await _call(self.options["shortcut"], given)))
         if "tx" in self.hints:
-            act = self._act if key is None else partial(self._act_once, actor, key)
+            act = self._act if key is None else partial(self._act_once, given["actor"], key)
             answer = await node.transactions.run(partial(act, given))
             if answer.status < 400 and "afterwards" in self.options:
                 later = await _call(self.options["afterwards"], given | {"answer": answer.body})

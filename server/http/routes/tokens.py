@@ -1,7 +1,9 @@
 """Tokens."""
 
 from core.actors import Actor
+from core.database import Conn
 from core.transactions import Tx
+from server.accounts.profiles import Profile, read_profile
 from server.accounts.roles import ADMINS, ANYONE
 from server.accounts.tokens import NewToken, Revoking, Token, issue_token, revoke_token
 from server.http.routes.bodies import Done
@@ -27,6 +29,6 @@ async def revoke(tx: Tx, actor: Actor, body: Revoking) -> Done:
 
 
 @route("GET /v1/me", ANYONE)
-async def get_me(actor: Actor) -> Actor:
-    """Who holds this token"""
-    return actor
+async def get_me(conn: Conn, actor: Actor) -> Profile:
+    """Who holds this token, with what their app needs to start"""
+    return await read_profile(conn, actor)

@@ -22,6 +22,7 @@ def _roles_in(area):
 
 
 ROLES_OF = {line: roles for area in AREAS for line, roles in _roles_in(area).items()}
+TOKENLESS = {line for line, roles in ROLES_OF.items() if "stranger" in roles}
 CREATING = {line for area in AREAS for line in _lines(getattr(area, "CREATING", ""))}
 NOBODYS_OWN = {line for area in AREAS for line in _lines(getattr(area, "NOBODYS_OWN", ""))}
 

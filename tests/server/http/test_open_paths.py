@@ -7,7 +7,7 @@ from base64 import b64encode
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.server.http.areas.catalogue import GIF
-from tests.server.http.samples import ROUTES
+from tests.server.http.samples import ROUTES, TOKENLESS
 
 
 async def read(node, path):
@@ -54,7 +54,7 @@ async def test_the_openapi_document_covers_every_route_and_its_references_resolv
     }
     tokenless = {line for line, operation in operations.items() if operation.get("security") == []}
 
-    assert set(operations) - tokenless == set(ROUTES)
+    assert set(operations) - tokenless == set(ROUTES) - TOKENLESS
     assert tokenless >= {"GET /healthz", "GET /readyz", "GET /metrics", "GET /v1/ws"}
     assert "GET /pictures/{id}" in tokenless
     assert len({operations[line]["operationId"] for line in ROUTES}) == len(ROUTES)
@@ -66,7 +66,8 @@ async def test_the_openapi_document_covers_every_route_and_its_references_resolv
         in_path = [one["name"] for one in operation["parameters"] if one["in"] == "path"]
         assert in_path == re.findall(r"{(\w+)}", line)
         assert operation["summary"]
-        assert {str(route.status), "401", "403", "422"} <= set(operation["responses"])
+        assert {str(route.status), "422"} <= set(operation["responses"])
+        assert line in TOKENLESS or {"401", "403"} <= set(operation["responses"])
         assert ("requestBody" in operation) == ("body" in route.hints)
     assert "`taken`" in operations["POST /v1/bookings/{id}/grab"]["responses"]["409"]["description"]
     assert "304" in operations["GET /v1/bookings/{id}/progress"]["responses"]

@@ -5,7 +5,7 @@ import re
 from server.http.application import application
 from tests.kit.caller import Caller
 from tests.server.http.fields import each_field
-from tests.server.http.samples import NOBODYS_OWN, ROLES_OF, ROUTES, to_nothing
+from tests.server.http.samples import NOBODYS_OWN, ROLES_OF, ROUTES, TOKENLESS, to_nothing
 
 
 async def strangers_in(scene):
@@ -22,7 +22,11 @@ async def test_no_route_answers_without_a_good_token(scene, samples):
     assert served - {"GET /v1/ws"} == set(ROUTES)
 
     nobody = Caller(scene.node, "unknown", None, None)
+    assert {line for line, route in ROUTES.items() if not route.needs_token} == TOKENLESS
     for sample in samples:
+        if sample.line in TOKENLESS:
+            assert (await sample.send(nobody)).status not in (401, 403), sample.line
+            continue
         for value in ("", "Bearer", "Bearer unknown", f"Basic {scene.admin.token}"):
             reply = await sample.send(nobody, headers={"Authorization": value})
             assert (reply.status, reply.outcome) == (401, "unauthenticated"), sample.line

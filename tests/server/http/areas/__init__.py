@@ -16,6 +16,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 EVERYONE = "customer merchant worker support finance"
+NO_TOKEN = f"{EVERYONE} stranger"
 
 
 class Requests(NamedTuple):
