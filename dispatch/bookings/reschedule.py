@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from core.actors import Actor
+from core.database import Conn
 from core.fields import Money, Time, utc
 from core.refusals import Code, Refusal
 from core.settings import Settings
@@ -44,7 +45,7 @@ async def _decide(
     check_cut_off(booking, actor, now, tx.settings)
     check_start(start, now, actor, tx.settings)
 
-    price = booking.price if actor.is_operator else await _price_at(tx, booking, start)
+    [price] = [booking.price] if actor.is_operator else await prices_at(tx.conn, booking, [start])
     if price not in (booking.price, wish.price):
         raise Refusal(Code.PRICE_CHANGED, f"That time costs {price}. Send it as `price` to accept.")
 
@@ -67,16 +68,16 @@ async def _decide(
     return change if stays or booking.merchant_id is None else repooled(change)
 
 
-async def _price_at(tx: Tx, b: Booking, start: datetime) -> int:
+async def prices_at(conn: Conn, b: Booking, starts: list[datetime]) -> list[int]:
     """A list price that has risen at all times alike makes no time dearer than another."""
     if b.pass_id:
-        return b.price
-    service, city = await SERVICES.get(tx.conn, b.service_id), await CITIES.get(tx.conn, b.city_id)
-    old, new = [
-        await asking_price(tx.conn, service, city, time, b.chosen_merchant_id)
-        for time in (b.starts_at, start)
+        return [b.price] * len(starts)
+    service, city = await SERVICES.get(conn, b.service_id), await CITIES.get(conn, b.city_id)
+    old, *others = [
+        await asking_price(conn, service, city, time, b.chosen_merchant_id)
+        for time in (b.starts_at, *starts)
     ]
-    return max(new, b.price) if new > old else b.price
+    return [max(new, b.price) if new > old else b.price for new in others]
 
 
 async def why_holder_cannot(tx: Tx, booking: Booking, start: datetime) -> Refusal | None:

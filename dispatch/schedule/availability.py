@@ -42,7 +42,7 @@ class FreeTime(Struct):
     start: datetime
 
 
-class _Search(NamedTuple):
+class Search(NamedTuple):
     need: Need
     """Its slot gives the place and the length, whatever its start."""
     city: City
@@ -59,15 +59,19 @@ def half_hours(day: date, timezone: str) -> list[datetime]:
     return [first + n * _STEP for n in range((last - first) // _STEP)]
 
 
-async def free_times(conn: Conn, wish: Wish, now: datetime, settings: Settings) -> Page[FreeTime]:
-    if wish.date.year not in YEARS:
+def check_day(day: date) -> None:
+    if day.year not in YEARS:
         raise invalid("date", f"the year must lie between {YEARS[0]} and {YEARS[-1]}")
+
+
+async def free_times(conn: Conn, wish: Wish, now: datetime, settings: Settings) -> Page[FreeTime]:
+    check_day(wish.date)
     city = await CITIES.get(conn, wish.city_id)
     service = await SERVICES.get(conn, wish.service_id)
     length = timedelta(minutes=service.duration_minutes)
     slot = Slot("", now, now + length, Location(wish.lat, wish.lng))
-    search = _Search(Need(slot, service.id, service.crew), city, service.category, wish.merchant_id)
-    starts = await _free_starts(conn, search, wish.date, now, settings) if service.on_sale else []
+    search = Search(Need(slot, service.id, service.crew), city, service.category, wish.merchant_id)
+    starts = await free_starts(conn, search, wish.date, now, settings) if service.on_sale else []
     return wish.cut(map(FreeTime, starts), lambda one: f"{one.start:%Y%m%dT%H%MZ}")
 
 
@@ -76,12 +80,12 @@ async def other_times(
 ) -> list[datetime]:
     """On each of the next few days, the free start that is nearest in time of day."""
     city = await CITIES.get(tx.conn, city_id)
-    search = _Search(need, city, category, chosen_merchant_id)
+    search = Search(need, city, category, chosen_merchant_id)
     found = []
     for days in range(_OTHER_DAYS + 1):
         like = need.slot.start + timedelta(days=days)
         day = local_day(like, city.timezone)
-        starts = await _free_starts(tx.conn, search, day, tx.now(), tx.settings)
+        starts = await free_starts(tx.conn, search, day, tx.now(), tx.settings)
         # Half an hour either way is no other time.
         if others := [at for at in starts if at > need.slot.start + _STEP]:
             found.append(min((abs(at - like), at) for at in others)[1])
@@ -90,8 +94,8 @@ async def other_times(
     return found
 
 
-async def _free_starts(
-    conn: Conn, search: _Search, day: date, now: datetime, settings: Settings
+async def free_starts(
+    conn: Conn, search: Search, day: date, now: datetime, settings: Settings
 ) -> list[datetime]:
     (slot, service_id, _), city, category, chosen_id = search
     earliest = now + timedelta(minutes=settings.notice_minutes)

@@ -7,10 +7,12 @@ from core.database import Conn
 from core.paging import Page, Paging
 from core.refusals import Code
 from core.transactions import Tx
+from dispatch.bookings.bill import Bill, read_bill
 from dispatch.bookings.book import NewBooking, book
 from dispatch.bookings.cancel import Cancelling, cancel
 from dispatch.bookings.history import HistoryEntry, read_history
 from dispatch.bookings.lists import BookingSearch, list_bookings
+from dispatch.bookings.move_times import MoveDay, MoveTime, move_times
 from dispatch.bookings.open_to_all import open_to_all
 from dispatch.bookings.parties import check_customer, read_booking
 from dispatch.bookings.views import BookingView, view
@@ -26,6 +28,8 @@ route = Routes("Bookings")
 
 class ArrivalCode(Struct):
     code: str
+    required: bool
+    """Whether `arrival_code` is on."""
 
 
 @route("GET /v1/availability", CUSTOMERS)
@@ -76,9 +80,24 @@ async def get_history(conn: Conn, actor: Actor, id: str, query: Paging) -> Page[
 
 
 @route("GET /v1/bookings/{id}/arrival-code", CUSTOMERS)
-async def get_arrival_code(conn: Conn, actor: Actor, id: str) -> ArrivalCode:
+async def get_arrival_code(node: Node, conn: Conn, actor: Actor, id: str) -> ArrivalCode:
     """The code that the customer gives the worker at the door, where `arrival_code` is on"""
-    return ArrivalCode((await read_booking(conn, actor, id)).arrival_code)
+    booking = await read_booking(conn, actor, id)
+    return ArrivalCode(booking.arrival_code, node.settings.current.arrival_code)
+
+
+@route("GET /v1/bookings/{id}/bill", CUSTOMERS)
+async def get_bill(conn: Conn, actor: Actor, id: str) -> Bill:
+    """What a booking costs, what was tendered for it, and what is left to pay"""
+    return await read_bill(conn, actor, id)
+
+
+@route("GET /v1/bookings/{id}/move-times", CUSTOMERS, refusals=(Code.WRONG_STATE, Code.TOO_LATE))
+async def get_move_times(
+    node: Node, conn: Conn, actor: Actor, id: str, query: MoveDay
+) -> Page[MoveTime]:
+    """The half hours of a local day to which a booking could move, each with its price"""
+    return await move_times(conn, actor, id, query, node.clock.now(), node.settings.current)
 
 
 @route("POST /v1/bookings/{id}/open", CUSTOMERS, refusals=(Code.WRONG_STATE,))
