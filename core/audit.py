@@ -8,10 +8,11 @@ import msgspec
 from msgspec import Struct
 
 from core.actors import Actor
-from core.database import Conn, as_json
+from core.database import Conn, as_json, by_id
 from core.events import Event
+from core.fields import Name
 from core.ids import new_id
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.transactions import Tx
 
 
@@ -22,6 +23,14 @@ class AuditEntry(Struct):
     action: str
     subject: str
     detail: Any
+
+
+class AuditSearch(Ordered):
+    """`noun` is what an action's name begins with, such as `merchant` in `merchant.suspended`."""
+
+    subject: Name | None = None
+    noun: Name | None = None
+    actor_id: Name | None = None
 
 
 async def _select(conn: Conn, clause: str, *args: object) -> list[AuditEntry]:
@@ -64,12 +73,11 @@ async def audit_many(tx: Tx, actor: Actor, deeds: Iterable[tuple[str, str, objec
     AUDITED.emit(tx, " ".join(id for id, *_ in rows))
 
 
-async def read_audit(conn: Conn, subject: str | None, paging: Paging) -> Page[AuditEntry]:
-    entries = await _select(
-        conn,
-        "WHERE ($1::text IS NULL OR subject = $1) AND id > $2 ORDER BY id LIMIT $3",
-        subject,
-        paging.after,
-        paging.fetch,
-    )
-    return paging.page(entries, lambda entry: entry.id)
+async def read_audit(conn: Conn, search: AuditSearch) -> Page[AuditEntry]:
+    conditions = {
+        "subject = {}": search.subject,
+        "split_part(action, '.', 1) = {}": search.noun,
+        "actor_id = {}": search.actor_id,
+    }
+    clause, values = by_id(search, conditions)
+    return search.page(await _select(conn, clause, *values), lambda entry: entry.id)

@@ -10,7 +10,7 @@ import asyncpg
 import msgspec
 from msgspec import Struct
 
-from core.paging import Page, Paging
+from core.paging import Ordered, Page, Paging
 from core.refusals import Code, Refusal, not_found
 
 if TYPE_CHECKING:
@@ -120,8 +120,7 @@ class Table(Generic[S]):
         self, conn: Conn, paging: Paging, conditions: Mapping[str, object] | None = None
     ) -> Page[S]:
         """By id, which is oldest first."""
-        condition, values = where({"id > {}": paging.after, **(conditions or {})})
-        clause = f"WHERE {condition} ORDER BY id LIMIT {paging.fetch:d}"
+        clause, values = by_id(paging, conditions or {})
         return paging.page(await self.select(conn, clause, *values), attrgetter("id"))
 
     async def insert(self, conn: Conn, row: S) -> None:
@@ -147,6 +146,16 @@ def where(conditions: Mapping[str, object]) -> tuple[str, list[object]]:
     given = {sql: value for sql, value in conditions.items() if value is not None}
     joined = " AND ".join(sql.format(f"${n}") for n, sql in enumerate(given, 1))
     return joined or "true", list(given.values())
+
+
+def by_id(paging: Paging, conditions: Mapping[str, object]) -> tuple[str, list[object]]:
+    """The clause that fetches one page of the rows which meet the conditions, and its values."""
+    if isinstance(paging, Ordered) and paging.order == "newest":
+        beyond, direction = {"id < {}": paging.after or None}, "DESC"
+    else:
+        beyond, direction = {"id > {}": paging.after}, "ASC"
+    condition, values = where({**beyond, **conditions})
+    return f"WHERE {condition} ORDER BY id {direction} LIMIT {paging.fetch:d}", values
 
 
 def as_json(value: object) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from heapq import nsmallest
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -33,3 +33,9 @@ class Paging(Struct, kw_only=True):
         """The page of a collection that is already in memory."""
         rest = (item for item in everything if cursor(item) > self.after)
         return self.page(nsmallest(self.fetch, rest, key=cursor), cursor)
+
+
+class Ordered(Paging, kw_only=True):
+    """For a list by id, which is by age, that can be read from either end."""
+
+    order: Literal["oldest", "newest"] = "oldest"

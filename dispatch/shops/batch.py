@@ -95,10 +95,8 @@ async def batch_view(conn: Conn, batch: Batch, now: datetime) -> BatchView:
 
 
 async def list_batches(conn: Conn, paging: Paging, now: datetime) -> Page[BatchView]:
-    found = await BATCHES.select(
-        conn, "WHERE id > $1 ORDER BY id LIMIT $2", paging.after, paging.fetch
-    )
-    return paging.page(await batch_views(conn, found, now), lambda batch: batch.id)
+    found = await BATCHES.page(conn, paging)
+    return Page(await batch_views(conn, found.items, now), found.next)
 
 
 async def list_items(conn: Conn, id: str, paging: Paging) -> Page[BatchItem]:

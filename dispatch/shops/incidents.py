@@ -10,7 +10,7 @@ from core.database import Conn, Table
 from core.fields import Id
 from core.ids import new_id
 from core.notices import OPERATORS, post, wall_time
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.refusals import Code, Refusal
 from core.transactions import Tx
 from dispatch.shops.batch import BATCHES
@@ -47,7 +47,7 @@ class IncidentView(Struct):
     rollback_id: str | None
 
 
-class IncidentSearch(Paging):
+class IncidentSearch(Ordered):
     city_id: Id | None = None
 
 
@@ -83,9 +83,8 @@ async def incident_view(conn: Conn, incident: Incident) -> IncidentView:
 
 
 async def list_incidents(conn: Conn, search: IncidentSearch) -> Page[IncidentView]:
-    clause = "WHERE ($1::text IS NULL OR city_id = $1) AND id > $2 ORDER BY id LIMIT $3"
-    found = await INCIDENTS.select(conn, clause, search.city_id, search.after, search.fetch)
-    return search.page(await _views(conn, found), lambda incident: incident.id)
+    found = await INCIDENTS.page(conn, search, {"city_id = {}": search.city_id})
+    return Page(await _views(conn, found.items), found.next)
 
 
 async def _weigh(tx: Tx, watch: Watch) -> None:

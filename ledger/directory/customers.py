@@ -1,14 +1,16 @@
 """Customers: households, each known by its phone number."""
 
+from typing import Annotated
+
 import asyncpg
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from core.actors import Actor
 from core.audit import audit
 from core.database import Conn, Table
 from core.fields import Input, Name
 from core.ids import new_id
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.phones import international
 from core.refusals import Code, Refusal, not_found
 from core.transactions import Tx
@@ -27,8 +29,12 @@ class NewCustomer(Input):
     phone: Name
 
 
-class CustomerSearch(Paging):
+class CustomerSearch(Ordered):
+    """`phone` is the whole number in any spelling, and `name` how the name begins, in any case."""
+
     phone: Name | None = None
+    phone_ends: Annotated[str, Meta(pattern=r"^[0-9]{4,15}$", max_length=15)] | None = None
+    name: Name | None = None
 
 
 CUSTOMERS = Table("customers", Customer, "customer")
@@ -63,11 +69,9 @@ async def read_customer(conn: Conn, actor: Actor, id: str, *, lock: bool = False
 
 
 async def find_customers(conn: Conn, search: CustomerSearch, region: str) -> Page[Customer]:
-    found = await CUSTOMERS.select(
-        conn,
-        "WHERE ($1::text IS NULL OR phone_e164 = $1) AND id > $2 ORDER BY id LIMIT $3",
-        search.phone and international(search.phone, region),
-        search.after,
-        search.fetch,
-    )
-    return search.page(found, lambda customer: customer.id)
+    conditions = {
+        "phone_e164 = {}": search.phone and international(search.phone, region),
+        'reverse(phone_e164) COLLATE "C" ^@ reverse({})': search.phone_ends,
+        'lower(name) COLLATE "C" ^@ lower({})': search.name,
+    }
+    return await CUSTOMERS.page(conn, search, conditions)

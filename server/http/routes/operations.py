@@ -5,17 +5,18 @@ from typing import Annotated
 from msgspec import Meta
 
 from core.actors import Actor
-from core.audit import AuditEntry, audit, read_audit
+from core.audit import AuditEntry, AuditSearch, audit, read_audit
 from core.database import Conn
-from core.fields import Input, Name
+from core.fields import Input
 from core.paging import Page, Paging
 from core.parked import ParkedWork, list_parked, rerun
 from core.refusals import Code, not_found
 from core.settings import Setting
 from core.settings_store import change_setting
+from core.tasks import TaskView, list_tasks
 from core.transactions import Tx
 from ledger.money.journal import require_no_money_yet
-from server.accounts.roles import ADMINS, FINANCE, OPERATORS, authorise
+from server.accounts.roles import ADMINS, FINANCE, OPERATORS, Roles, authorise
 from server.http.routes.bodies import Done
 from server.http.routing import Routes
 from server.node import Node
@@ -26,12 +27,8 @@ route = Routes("Operations")
 class NewValue(Input):
     """With `version`, the change is refused if the setting has moved on from it."""
 
-    value: bool | int | float | str
+    value: bool | int | float | str | Annotated[list[int], Meta(max_length=100)]
     version: Annotated[int, Meta(ge=0, lt=2**31)] | None = None
-
-
-class AuditSearch(Paging):
-    subject: Name | None = None
 
 
 @route("GET /v1/settings", OPERATORS)
@@ -48,6 +45,17 @@ async def put_setting(tx: Tx, actor: Actor, name: str, body: NewValue) -> Settin
     return await change_setting(tx, actor, name, body.value, body.version)
 
 
+@route("GET /v1/tasks", FINANCE)
+async def get_tasks(node: Node, conn: Conn, actor: Actor, query: Paging) -> Page[TaskView]:
+    """List the scheduled tasks that the caller may run, with when each is next due"""
+    tasks = [task for task in node.outbox.tasks.values() if actor.role in _runners(task.kind)]
+    return query.cut(await list_tasks(conn, tasks), lambda task: task.name)
+
+
+def _runners(task: str) -> Roles:
+    return FINANCE if task == "settlement" else ADMINS
+
+
 async def _run_task(node: Node, name: str) -> None:
     task = node.outbox.tasks[name]
     await (task.by_hand() if task.by_hand else task.run(""))
@@ -59,8 +67,7 @@ async def run_task(node: Node, tx: Tx, actor: Actor, name: str) -> Done:
 
     Finance may run `settlement` alone.
     """
-    if name != "settlement":
-        authorise(actor, ADMINS)
+    authorise(actor, _runners(name))
     if name not in node.outbox.tasks:
         raise not_found(f"task; there are {', '.join(node.outbox.tasks)}")
     await audit(tx, actor, "task.run", name)
@@ -81,5 +88,5 @@ async def rerun_parked(tx: Tx, actor: Actor, id: str) -> ParkedWork:
 
 @route("GET /v1/audit", ADMINS)
 async def get_audit(conn: Conn, query: AuditSearch) -> Page[AuditEntry]:
-    """Who changed what, oldest first"""
-    return await read_audit(conn, query.subject, query)
+    """Who changed what, oldest first unless `order` says otherwise"""
+    return await read_audit(conn, query)
