@@ -95,6 +95,12 @@ def open_throughout(
     )
 
 
+def open_spans(hours: str | None, day: date, holidays: Holidays) -> list[tuple[int, int]]:
+    """From and until which minute of its wall clock a day is open."""
+    minutes = _ALL_DAY if hours is None else _open_minutes(hours, day, holidays)
+    return [run.span() for run in re.finditer("1+", f"{minutes:b}"[::-1])]
+
+
 def _wall_minutes(zone: ZoneInfo, start: datetime, end: datetime) -> Iterator[tuple[date, int]]:
     """The minutes that a wall clock shows during a period, where it may skip or repeat some."""
     while start < end:

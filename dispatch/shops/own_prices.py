@@ -5,6 +5,7 @@ from msgspec import Struct
 from core.actors import Actor
 from core.audit import audit
 from core.database import Conn
+from core.paging import Page, Paging
 from core.transactions import Tx
 from dispatch.shops.merchants import own_merchant
 from ledger.directory.services import SERVICES
@@ -34,6 +35,18 @@ async def set_own_price(
     detail = {"service_id": service_id, "price": price}
     await audit(tx, actor, "merchant.priced", merchant_id, detail)
     return OwnPrice(merchant_id, service_id, service.price if price is None else price)
+
+
+async def list_own_prices(conn: Conn, actor: Actor, id: str, paging: Paging) -> Page[OwnPrice]:
+    await own_merchant(conn, actor, id)
+    rows = await conn.fetch(
+        """SELECT merchant_id, service_id, price FROM merchant_prices
+           WHERE merchant_id = $1 AND service_id > $2 ORDER BY service_id LIMIT $3""",
+        id,
+        paging.after,
+        paging.fetch,
+    )
+    return paging.page([OwnPrice(*row) for row in rows], lambda own: own.service_id)
 
 
 async def own_price(conn: Conn, merchant_id: str, service_id: str) -> int | None:

@@ -33,6 +33,7 @@ from dispatch.shops.incidents import (
     roll_back_incident,
 )
 from dispatch.shops.merchants import MERCHANTS as MERCHANT_ROWS
+from dispatch.shops.own_prices import OwnPrice, list_own_prices
 from dispatch.shops.rollback import roll_back_batch
 from dispatch.shops.shop_changes import VersionedShopChange, change_shop
 from dispatch.shops.shop_view import ShopView, shop_view
@@ -93,6 +94,12 @@ async def delete_scheduled(tx: Tx, actor: Actor, id: str, batch_id: str) -> Batc
     """Cancel a scheduled change"""
     cancelled = await cancel_scheduled_change(tx, actor, id, batch_id)
     return await batch_view(tx.conn, cancelled, tx.now())
+
+
+@route("GET /v1/merchants/{id}/prices", MERCHANTS)
+async def get_own_prices(conn: Conn, actor: Actor, id: str, query: Paging) -> Page[OwnPrice]:
+    """The prices that a merchant has set for customers who choose it"""
+    return await list_own_prices(conn, actor, id, query)
 
 
 @route("POST /v1/shop-batches", SUPPORT, status=201)

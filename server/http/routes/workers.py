@@ -6,7 +6,9 @@ from core.paging import Page, Paging
 from core.refusals import Code
 from core.transactions import Tx
 from dispatch.bookings.jobs import Job, SchedulePeriod, read_schedule
+from dispatch.pool.candidates import Candidates, CandidateSearch, read_candidates
 from dispatch.schedule.leave import Leave, NewLeave, grant_leave, list_leave, withdraw_leave
+from dispatch.schedule.roster import RosterDay, RosterLine, read_roster
 from dispatch.schedule.worker_status import WorkerView, worker_now, workers_now
 from dispatch.shops.merchants import own_merchant
 from dispatch.shops.workers import NewWorker, WorkerChange, add_worker, change_worker, own_worker
@@ -30,6 +32,22 @@ async def get_workers(
     """List a merchant's workers, each with their status now"""
     await own_merchant(conn, actor, id)
     return query.cut(await workers_now(conn, id, node.clock.now()), lambda worker: worker.id)
+
+
+@route("GET /v1/merchants/{id}/roster", MERCHANTS)
+async def get_roster(
+    node: Node, conn: Conn, actor: Actor, id: str, query: RosterDay
+) -> Page[RosterLine]:
+    """Each worker's hours, leave and jobs on one local day"""
+    return await read_roster(conn, actor, id, query, node.clock.now())
+
+
+@route("GET /v1/merchants/{id}/candidates", MERCHANTS)
+async def get_candidates(
+    node: Node, conn: Conn, actor: Actor, id: str, query: CandidateSearch
+) -> Candidates:
+    """Which workers could take an offer or a held booking, and what keeps the others from it"""
+    return await read_candidates(conn, actor, id, query, node.clock.now(), node.settings.current)
 
 
 @route("GET /v1/workers/{id}", MERCHANTS | WORKERS)

@@ -1,0 +1,62 @@
+"""Which of a merchant's workers could take an offer, or a booking that it holds."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from core.actors import Actor
+from core.database import Conn
+from core.fields import Id
+from core.paging import Paging
+from core.refusals import not_found
+from core.settings import Settings
+from dispatch.bookings.booking import BOOKINGS
+from dispatch.bookings.parties import sees_details
+from dispatch.bookings.views import rough_location
+from dispatch.pool.offers import is_eligible
+from dispatch.schedule.crews import obstacle
+from dispatch.schedule.diaries import Period, diaries_in
+from dispatch.shops.merchants import own_merchant
+
+
+class CandidateSearch(Paging, kw_only=True):
+    booking_id: Id
+
+
+class Candidate(Struct):
+    """`obstacle` is null, or one of inactive, unskilled, off_hours, on_leave, busy, too_far."""
+
+    worker_id: str
+    name: str
+    obstacle: str | None
+
+
+class Candidates(Struct):
+    """`crew` is how many the job takes."""
+
+    crew: int
+    items: list[Candidate]
+    next: str | None
+
+
+async def read_candidates(
+    conn: Conn, actor: Actor, id: str, search: CandidateSearch, now: datetime, settings: Settings
+) -> Candidates:
+    merchant = await own_merchant(conn, actor, id)
+    booking = await BOOKINGS.get(conn, search.booking_id)
+    is_on_offer = booking.state == "pooled" and is_eligible(booking, merchant, now)
+    if not (is_on_offer or booking.merchant_id == id):
+        raise not_found("booking")
+    need = booking.need
+    if not sees_details(booking, actor):
+        # Or `too_far`, asked again and again, would give away the exact place.
+        need = need._replace(slot=need.slot._replace(place=rough_location(booking)))
+    diaries = await diaries_in(conn, Period(id, booking.starts_at, booking.ends_at), now)
+    page = search.cut(diaries, lambda diary: diary.worker.id)
+    items = []
+    for diary in page.items:
+        why = obstacle(diary, merchant, need, settings)
+        items.append(
+            Candidate(diary.worker.id, diary.worker.name, why.name.lower() if why else None)
+        )
+    return Candidates(booking.crew, items, page.next)
