@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from core.actors import Actor
 from core.database import Conn, Table
 from core.fields import Id
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.refusals import Code, Refusal, not_found
 from ledger.directory.addresses import Address, stored_address
 from ledger.mall.lines import OrderLine, lines_of
@@ -68,7 +68,7 @@ class GoodsOrderView(Struct):
     received_at: datetime | None
 
 
-class GoodsOrderSearch(Paging):
+class GoodsOrderSearch(Ordered):
     state: State | None = None
     customer_id: Id | None = None
 

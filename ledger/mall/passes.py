@@ -12,8 +12,9 @@ from msgspec.structs import asdict
 from core.actors import Actor
 from core.audit import audit
 from core.database import Conn, Table
+from core.fields import Id
 from core.notices import Inbox, post
-from core.paging import Page, Paging
+from core.paging import Ordered, Page, Paging
 from core.refusals import Code, Refusal, not_found
 from core.transactions import Tx
 from ledger.directory.customers import read_customer
@@ -52,6 +53,11 @@ class Pass(Struct):
 class PassView(Pass, kw_only=True):
     refundable: int
     """The cash that the unused visits would bring back now."""
+
+
+class PassSearch(Ordered):
+    state: Literal["active", "expired", "refunded"] | None = None
+    customer_id: Id | None = None
 
 
 PASSES = Table("passes", Pass, "pass")
@@ -185,5 +191,11 @@ async def pass_views(conn: Conn, passes: list[Pass]) -> list[PassView]:
 
 async def list_passes(conn: Conn, actor: Actor, customer_id: str, paging: Paging) -> Page[PassView]:
     await read_customer(conn, actor, customer_id)
-    page = await PASSES.page(conn, paging, {"customer_id = {}": customer_id})
+    search = PassSearch(None, customer_id, after=paging.after, limit=paging.limit)
+    return await find_passes(conn, search)
+
+
+async def find_passes(conn: Conn, search: PassSearch) -> Page[PassView]:
+    conditions = {"state = {}": search.state, "customer_id = {}": search.customer_id}
+    page = await PASSES.page(conn, search, conditions)
     return Page(await pass_views(conn, page.items), page.next)

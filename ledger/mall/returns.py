@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from core.actors import Actor
 from core.audit import audit
@@ -12,7 +13,7 @@ from core.database import Conn, Table
 from core.fields import Id, Input, Line, Note
 from core.ids import new_id
 from core.notices import OPERATORS, Inbox, post
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.refusals import Code, Refusal, invalid
 from core.transactions import Tx
 from ledger.mall import wordings
@@ -20,6 +21,7 @@ from ledger.mall.cart import MOST_ITEMS, Quantity
 from ledger.mall.goods_order import GOODS_ORDERS, GoodsOrder, read_order
 from ledger.mall.lines import ORDER_LINES, OrderLine, lines_of_order
 from ledger.mall.stock import restock
+from ledger.money.charges import CHARGES
 from ledger.money.voiding import take_back
 
 ReturnState = Literal["requested", "accepted", "rejected"]
@@ -69,7 +71,12 @@ class Return(Struct):
         return dict(zip(self.sku_ids, self.quantities, strict=True))
 
 
-class ReturnSearch(Paging):
+class ReturnView(Return, kw_only=True):
+    refundable: int
+    """The cash that accepting it would give back now."""
+
+
+class ReturnSearch(Ordered):
     state: ReturnState | None = None
     order_id: Id | None = None
 
@@ -128,6 +135,19 @@ async def reject_return(tx: Tx, actor: Actor, id: str, why: Rejecting) -> Return
     asked.state, asked.decision = "rejected", why.reason
     await _decided(tx, actor, order, asked)
     return asked
+
+
+async def read_return(conn: Conn, id: str) -> ReturnView:
+    asked = await RETURNS.get(conn, id)
+    if asked.state != "requested":
+        return ReturnView(**asdict(asked), refundable=0)
+    order = await GOODS_ORDERS.get(conn, asked.order_id)
+    lines = await lines_of_order(conn, order.checkout_id, order.id)
+    left = (await CHARGES.get(conn, order.charge_id)).refundable
+    back = [(line, asked.units.get(line.sku_id or "", 0)) for line in lines]
+    is_last = all(line.returned + units == line.quantity for line, units in back)
+    cash = sum(share_of(line.paid, line, units) for line, units in back)
+    return ReturnView(**asdict(asked), refundable=left if is_last else min(cash, left))
 
 
 async def list_returns(conn: Conn, search: ReturnSearch) -> Page[Return]:

@@ -11,7 +11,7 @@ from core.database import Conn, Table
 from core.fields import Id, Input, Line
 from core.ids import new_id
 from core.notices import OPERATORS, Inbox, post
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.refusals import Code, Refusal
 from core.transactions import Tx
 from ledger.money import wordings
@@ -41,7 +41,7 @@ class Deciding(Input):
     decision: Line
 
 
-class ComplaintSearch(Paging):
+class ComplaintSearch(Ordered):
     state: ComplaintState | None = None
     booking_id: Id | None = None
 

@@ -18,6 +18,7 @@ from ledger.directory.services import SERVICES
 from ledger.money.spending import YEAR_SPEND
 
 Scope = Literal["service", "goods", "any"]
+Group = Literal["all", "new", "returning", "vip"]
 
 _MOST_AT_ONCE = 50_000
 _HAS_PAID = """EXISTS (SELECT FROM charges WHERE customer_id = customers.id
@@ -47,6 +48,8 @@ class Coupon(Struct):
     product_id: str | None = None
     makes_up_for: str | None = None
     """The charge whose share of another coupon this replaces."""
+    issue_id: str | None = None
+    """Null unless staff gave it."""
 
 
 class CouponView(Coupon, kw_only=True):
@@ -65,7 +68,7 @@ class NewCoupon(Input):
     expires_at: Time
     customer_id: Id | None = None
     customer_ids: Annotated[list[Id], Meta(min_length=1, max_length=10_000)] | None = None
-    group: Literal["all", "new", "returning", "vip"] | None = None
+    group: Group | None = None
     amount: Amount | None = None
     percent: Annotated[int, Meta(ge=1, le=100)] | None = None
     cap: Amount | None = None
@@ -105,7 +108,12 @@ async def issue_coupons(tx: Tx, actor: Actor, new: NewCoupon) -> Issued:
         Coupon(new_id("cpn"), id, *terms, *limits, product_id=new.product_id)
         for id in await _holders(tx, new)
     ]
+    issue_id = coupons[0].id
+    for coupon in coupons:
+        coupon.issue_id = issue_id
     await COUPONS.insert_all(tx.conn, coupons)
+    issue = (issue_id, tx.now(), new.group, len(coupons), expires_at)
+    await tx.conn.execute("INSERT INTO coupon_issues VALUES ($1, $2, $3, $4, $5)", *issue)
     issued = Issued(**asdict(shown(coupons[0], tx.now())), count=len(coupons))
     await audit(tx, actor, "coupon.issued", issued.id, issued)
     return issued
@@ -137,7 +145,7 @@ async def make_up_for(tx: Tx, charge_id: str, spent_id: str, amount: int) -> Non
         left = max(spent.expires_at - (spent.spent_at or tx.now()), _MADE_UP_FOR_AT_LEAST)
         new = replace(spent, id=new_id("cpn"), spent_at=None, expires_at=tx.now() + left)
         new.amount, new.percent, new.cap, new.min_spend = amount, None, None, 0
-        new.makes_up_for = charge_id
+        new.makes_up_for, new.issue_id = charge_id, None
         await COUPONS.insert(tx.conn, new)
 
 

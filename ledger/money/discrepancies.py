@@ -11,7 +11,7 @@ from core.audit import audit
 from core.database import Conn, Table
 from core.fields import Input, Line
 from core.ids import new_id
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.refusals import Code, Refusal
 from core.transactions import Tx
 from ledger.money import accounts
@@ -52,7 +52,7 @@ class Resolving(Input):
     note: Line
 
 
-class DiscrepancySearch(Paging):
+class DiscrepancySearch(Ordered):
     state: DiscrepancyState = "open"
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from core.database import Conn, as_json, where
 from core.fields import Id, Name
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.refusals import Code, Refusal
 from core.transactions import Tx
 from ledger.money.accounts import Postings, netted
@@ -59,7 +59,7 @@ class Entry(Struct):
     postings: list[Posting]
 
 
-class EntryPaging(Paging, kw_only=True):
+class EntryPaging(Ordered, kw_only=True):
     after: Annotated[str, Meta(max_length=18, pattern=r"^[0-9]*$", description="A serial")] = ""
 
 
@@ -108,16 +108,17 @@ async def require_no_money_yet(conn: Conn) -> None:
 
 
 async def list_entries(conn: Conn, search: EntrySearch) -> Page[Entry]:
+    beyond, direction = ("<", "DESC") if search.order == "newest" else (">", "ASC")
     condition, values = where(
         {
-            "serial > {}": int(search.after.strip() or 0),
+            f"serial {beyond} {{}}": int(search.after) if search.after.strip() else None,
             "order_id = {}": search.booking_id or search.order_id,
             "accounts @> ARRAY[{}::text]": search.account,
         }
     )
     rows = await conn.fetch(
         f"""SELECT serial, kind, source_id, order_id, rule_version, at, accounts, amounts
-            FROM journal WHERE {condition} ORDER BY serial LIMIT {search.fetch:d}""",
+            FROM journal WHERE {condition} ORDER BY serial {direction} LIMIT {search.fetch:d}""",
         *values,
     )
     entries = [
@@ -129,7 +130,9 @@ async def list_entries(conn: Conn, search: EntrySearch) -> Page[Entry]:
 
 async def entries_in(conn: Conn, account: str, paging: EntryPaging) -> Page[Entry]:
     """For the account's holder, who has no business with the other postings."""
-    search = EntrySearch(account=account, after=paging.after, limit=paging.limit)
+    search = EntrySearch(
+        account=account, after=paging.after, limit=paging.limit, order=paging.order
+    )
     page = await list_entries(conn, search)
     for entry in page.items:
         entry.postings = [posting for posting in entry.postings if posting.account == account]

@@ -7,7 +7,7 @@ from core.audit import audit
 from core.database import Conn
 from core.fields import Amount, Id, Input, Line
 from core.ids import new_id
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.refusals import Code, Refusal, invalid
 from core.transactions import Tx
 from ledger.money import accounts
@@ -35,7 +35,7 @@ class NewRefund(Input):
             raise invalid("goodwill", "cannot go with `unwind`")
 
 
-class RefundSearch(Paging):
+class RefundSearch(Ordered):
     state: RefundState | None = None
     booking_id: Id | None = None
 

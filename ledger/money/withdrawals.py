@@ -5,7 +5,7 @@ from core.audit import audit
 from core.database import Conn
 from core.fields import Id
 from core.ids import new_id
-from core.paging import Page, Paging
+from core.paging import Ordered, Page
 from core.refusals import Code, Refusal, not_found
 from core.transactions import Tx
 from ledger.money import accounts
@@ -16,7 +16,7 @@ from ledger.money.payouts import PAY_OUT, give_back, post_move, record_payout
 from ledger.money.withdrawal import MANUAL, WITHDRAWALS, Withdrawal, WithdrawalState
 
 
-class WithdrawalSearch(Paging):
+class WithdrawalSearch(Ordered):
     state: WithdrawalState | None = None
     payee_id: Id | None = None
 

@@ -11,7 +11,7 @@ from core.refusals import invalid
 from ledger.mall.recommendations.conditions import Conditions, TooCostly
 from ledger.mall.recommendations.facts import Facts
 from ledger.mall.recommendations.occasions import OCCASIONS, Occasion
-from ledger.mall.recommendations.rules import Rule, read_rule
+from ledger.mall.recommendations.rules import NewRule, Rule, read_rule
 
 _MOST_EVENTS = 2000
 _MOST_EXAMPLES = 20
@@ -38,7 +38,7 @@ class Trial(Struct):
     examples: list[Example]
 
 
-def under_cap(rule: Rule, matched: list[Occasion]) -> list[Occasion]:
+def under_cap(rule: Rule | NewRule, matched: list[Occasion]) -> list[Occasion]:
     """Oldest first."""
     fired: list[Occasion] = []
     times: defaultdict[str, list[datetime]] = defaultdict(list)
@@ -50,9 +50,14 @@ def under_cap(rule: Rule, matched: list[Occasion]) -> list[Occasion]:
     return fired
 
 
-async def try_rule(reads: Database, conditions: Conditions, id: str) -> Trial:
+async def try_saved_rule(reads: Database, conditions: Conditions, id: str) -> Trial:
     async with reads.connection() as conn:
         rule = await read_rule(conn, id)
+    return await try_rule(reads, conditions, rule)
+
+
+async def try_rule(reads: Database, conditions: Conditions, rule: Rule | NewRule) -> Trial:
+    async with reads.connection() as conn:
         clause = "WHERE trigger = $1 AND facts IS NOT NULL ORDER BY id DESC LIMIT $2"
         past = await OCCASIONS.select(conn, clause, rule.trigger, _MOST_EVENTS)
         sql = "SELECT id FROM customers WHERE id = ANY($1) AND blocked"

@@ -2,7 +2,7 @@
 
 from core.actors import Actor
 from core.database import Conn
-from core.paging import Page, Paging
+from core.paging import Ordered, Page, Paging
 from core.refusals import Code
 from core.transactions import Tx
 from dispatch.checkout.front_page import FrontPage, read_front_page
@@ -25,6 +25,8 @@ from ledger.mall.catalogue_changes import (
     change_sku,
     create_product,
 )
+from ledger.mall.categories import Category, list_categories
+from ledger.mall.passes import PassSearch, PassView, find_passes
 from ledger.mall.pictures import NewPicture, Uploaded, upload_picture
 from ledger.mall.stock import StockChange, Supply, list_supplies, supply
 from server.accounts.roles import ADMINS, ANYONE, OPERATORS, SUPPORT
@@ -88,7 +90,7 @@ async def post_stock(tx: Tx, actor: Actor, id: str, body: Supply) -> SkuView:
 
 
 @route("GET /v1/skus/{id}/stock", OPERATORS)
-async def get_stock(conn: Conn, id: str, query: Paging) -> Page[StockChange]:
+async def get_stock(conn: Conn, id: str, query: Ordered) -> Page[StockChange]:
     """What has been put into stock and taken out, other than by orders"""
     return await list_supplies(conn, id, query)
 
@@ -97,3 +99,15 @@ async def get_stock(conn: Conn, id: str, query: Paging) -> Page[StockChange]:
 async def post_picture(tx: Tx, body: NewPicture) -> Uploaded:
     """Upload a picture for products and SKUs; anybody can then fetch it at its `path`"""
     return await upload_picture(tx, body)
+
+
+@route("GET /v1/categories", OPERATORS)
+async def get_categories(conn: Conn, query: Paging) -> Page[Category]:
+    """List the categories that services and products are in"""
+    return await list_categories(conn, query)
+
+
+@route("GET /v1/passes", OPERATORS)
+async def get_all_passes(conn: Conn, query: PassSearch) -> Page[PassView]:
+    """List the vouchers and memberships that have been sold"""
+    return await find_passes(conn, query)

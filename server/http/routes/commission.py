@@ -5,8 +5,15 @@ from core.database import Conn
 from core.paging import Page, Paging
 from core.refusals import Code
 from core.transactions import Tx
-from ledger.directory.promoters import NewPromoter, Promoter, create_promoter, list_promoters
+from ledger.directory.promoters import (
+    PROMOTERS,
+    NewPromoter,
+    Promoter,
+    create_promoter,
+    list_promoters,
+)
 from ledger.money.commission import NewRule, Rule, create_rule, end_rule, list_rules
+from ledger.money.payees import Payee, read_payee
 from server.accounts.roles import FINANCE
 from server.http.routing import Routes
 
@@ -41,3 +48,9 @@ async def post_promoter(tx: Tx, actor: Actor, body: NewPromoter) -> Promoter:
 async def get_promoters(conn: Conn, query: Paging) -> Page[Promoter]:
     """List promoters"""
     return await list_promoters(conn, query)
+
+
+@route("GET /v1/promoters/{id}/payout", FINANCE)
+async def get_promoter_payee(conn: Conn, id: str) -> Payee:
+    """How a promoter is paid"""
+    return await read_payee(conn, (await PROMOTERS.get(conn, id)).id)

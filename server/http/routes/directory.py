@@ -1,4 +1,4 @@
-"""Cities and services."""
+"""Cities, services, and the names of things."""
 
 from core.actors import Actor
 from core.database import Conn
@@ -14,9 +14,10 @@ from ledger.directory.services import (
     change_service,
     create_service,
 )
-from server.accounts.roles import ADMINS, ANYONE
+from server.accounts.roles import ADMINS, ANYONE, OPERATORS
 from server.http.routing import Routes
 from server.node import Node
+from server.reports.names import Names, NameSearch, read_names
 
 route = Routes("Cities and services")
 
@@ -61,3 +62,9 @@ async def get_service(conn: Conn, id: str) -> Service:
 async def put_service(tx: Tx, actor: Actor, id: str, body: ServiceChange) -> Service:
     """Change a service, or stop its sale"""
     return await change_service(tx, actor, id, body)
+
+
+@route("GET /v1/names", OPERATORS)
+async def get_names(conn: Conn, actor: Actor, query: NameSearch) -> Names:
+    """The names that go with some ids; what is unknown or withheld is left out"""
+    return await read_names(conn, actor, query)

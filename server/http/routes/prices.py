@@ -11,6 +11,7 @@ from dispatch.bookings.quotes import CancelFee, fee_for_cancelling
 from dispatch.bookings.views import BookingView, view
 from dispatch.checkout.quoting import AnyQuote, Quoting, quote_any
 from ledger.directory.customers import read_customer
+from ledger.money.coupon_issues import CouponIssue, list_issues
 from ledger.money.coupons import CouponView, Issued, NewCoupon, coupons_of, issue_coupons
 from ledger.money.list_prices import (
     ListPrice,
@@ -67,6 +68,12 @@ async def post_coupon(tx: Tx, actor: Actor, body: NewCoupon) -> Issued:
     if body.group or body.customer_ids:
         authorise(actor, FINANCE)
     return await issue_coupons(tx, actor, body)
+
+
+@route("GET /v1/coupon-issues", OPERATORS)
+async def get_coupon_issues(conn: Conn, query: Paging) -> Page[CouponIssue]:
+    """List what staff have given out, newest first, each with how many were used"""
+    return await list_issues(conn, query)
 
 
 @route("GET /v1/customers/{id}/coupons", CUSTOMERS | OPERATORS)

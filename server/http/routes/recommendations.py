@@ -8,7 +8,7 @@ from core.transactions import Tx
 from ledger.mall.recommendations import rules
 from ledger.mall.recommendations.recommendation import Recommendation, recommendations_for
 from ledger.mall.recommendations.rules import NewRule, RuleChange, RuleView
-from ledger.mall.recommendations.trials import Trial, try_rule
+from ledger.mall.recommendations.trials import Trial, try_rule, try_saved_rule
 from server.accounts.roles import CUSTOMERS, FINANCE, OPERATORS
 from server.http.routing import Routes
 from server.node import Node
@@ -54,7 +54,13 @@ async def put_recommendation_rule(tx: Tx, actor: Actor, id: str, body: RuleChang
 @route("GET /v1/recommendation-rules/{id}/trial", FINANCE)
 async def get_trial(node: Node, id: str) -> Trial:
     """What a rule would have done on the latest events"""
-    return await try_rule(node.reads, node.conditions, id)
+    return await try_saved_rule(node.reads, node.conditions, id)
+
+
+@route("POST /v1/recommendation-trials", FINANCE, beforehand=_check_condition)
+async def post_trial(node: Node, body: NewRule) -> Trial:
+    """What a rule that is not saved would have done on the latest events; it changes nothing"""
+    return await try_rule(node.reads, node.conditions, body)
 
 
 @route("GET /v1/customers/{id}/recommendations", CUSTOMERS)

@@ -3,11 +3,13 @@
 from core.actors import Actor
 from core.database import Conn
 from core.fields import Text
-from core.paging import Page, Paging
+from core.paging import Ordered, Page, Paging
 from core.refusals import Code
 from core.transactions import Tx
 from dispatch.bookings.aftersales import complain, refund_booking
 from dispatch.bookings.parties import check_customer, read_booking
+from ledger.mall.returns import ReturnView, read_return
+from ledger.money.charge_views import ChargeView, read_charge
 from ledger.money.chargebacks import CHARGEBACKS, Chargeback
 from ledger.money.complaints import (
     Complaint,
@@ -31,6 +33,18 @@ _PARTIES = CUSTOMERS | MERCHANTS | OPERATORS
 
 class NewComplaint(ForCustomer, kw_only=True):
     text: Text
+
+
+@route("GET /v1/bookings/{id}/charge", OPERATORS)
+async def get_charge(conn: Conn, actor: Actor, id: str) -> ChargeView:
+    """What a booking owes, how it was paid, and how much can still be refunded"""
+    return await read_charge(conn, (await read_booking(conn, actor, id)).charge_id)
+
+
+@route("GET /v1/returns/{id}", OPERATORS)
+async def get_return(conn: Conn, id: str) -> ReturnView:
+    """Read a return, with what accepting it would refund"""
+    return await read_return(conn, id)
 
 
 @route(
@@ -67,7 +81,7 @@ async def pay_refund_otherwise(tx: Tx, actor: Actor, id: str, body: OtherWay) ->
 
 
 @route("GET /v1/chargebacks", FINANCE)
-async def get_chargebacks(conn: Conn, query: Paging) -> Page[Chargeback]:
+async def get_chargebacks(conn: Conn, query: Ordered) -> Page[Chargeback]:
     """List chargebacks"""
     return await CHARGEBACKS.page(conn, query)
 
