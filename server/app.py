@@ -34,7 +34,10 @@ from dispatch.pool.claims import Claims
 from dispatch.pool.contest import Contest, Referee
 from dispatch.pool.looks import LOOKED_AT
 from dispatch.pool.mirror import CHECK_EVERY_S, Mirror
+from dispatch.pool.stars import note_setbacks, star_handlers
 from dispatch.pool.stranded import notice_stranded, stranded_handlers
+from dispatch.series.handlers import series_handlers
+from dispatch.series.pooling import pool_moved_visits
 from dispatch.shops.handlers import shop_handlers
 from dispatch.shops.merchants import MERCHANT_CHANGED
 from ledger.mall.gate import StockGate
@@ -61,6 +64,7 @@ from server.node import Node
 from server.outbound.audience import Audience
 from server.outbound.channels import open_channels
 from server.outbound.webhook_events import tell_of_audited, tell_of_bookings
+from server.reports.summaries import summaries_task
 from server.tidy import tidy_task
 
 # Connections by purpose, so that no kind of work can starve another. One more listens.
@@ -161,20 +165,28 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         Leased(NEWS_KIND, bus.send_again),
         *booking_handlers(work),
         BOOKING_EVENT.heard_by(
-            *BOOKING_SUBSCRIBERS, recommend_by_bookings, notice_stranded, tell_of_bookings
+            *BOOKING_SUBSCRIBERS,
+            recommend_by_bookings,
+            notice_stranded,
+            note_setbacks,
+            pool_moved_visits,
+            tell_of_bookings,
         ),
         NOTICE_POSTED.heard_by(audience.hear),
         AUDITED.heard_by(tell_of_audited),
         *await clients.enter_async_context(open_channels(config.providers, work, clock)),
         *stranded_handlers(),
+        *star_handlers(work),
+        *series_handlers(work),
         *shop_handlers(),
         *money_handlers(work, gateways),
         *mall_handlers(work, conditions),
         *checkout_handlers(),
+        summaries_task(work),
         tidy_task(work),
     )
 
-    mirror = Mirror(reads, clock)
+    mirror = Mirror(reads, clock, settings)
     referee = await make_referee(grabs, mirror, redis, background)
     doorman = Doorman(greetings, clock, config.operator_token)
     sessions = Sessions(Snapshots(greetings, mirror), clock, background)
@@ -220,6 +232,7 @@ def _route_news(node: Node, bus: Bus, background: Background) -> None:
     alerts = Alerts(node.reads, mirror, node.settings, background, fanout.alert)
     fanout.on_offer, sessions.snapshots.on_pool = alerts.consider, alerts.consider_pool
     mirror.on_booking += [fanout.heard, lambda heard: watchers.wake(heard.news.booking.id)]
+    mirror.on_wave.append(fanout.offer)
     mirror.on_pool_changed.append(sessions.refresh_pool)
     bus.subscribe(BOOKING_CHANGED, mirror.merge_booking)
     bus.subscribe(MERCHANT_CHANGED, mirror.merge_merchant)

@@ -20,5 +20,6 @@ class Config:
     language: Language = "en"
     providers: Providers = field(default_factory=Providers)
     gateways: GatewayAccounts = field(default_factory=GatewayAccounts)
+    osrm_url: str | None = None
     home_page: str = "index.html"
     extra_routes: tuple[AbstractRouteDef, ...] = ()

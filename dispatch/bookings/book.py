@@ -69,6 +69,13 @@ async def quote(tx: Tx, actor: Actor, new: NewBooking) -> Quote:
 
 
 async def book(tx: Tx, actor: Actor, new: NewBooking) -> Booking:
+    booking = await draft(tx, actor, new)
+    created = await enter(tx, actor, booking, new.coupon_id, new.points or 0)
+    return await save(tx, created, step(booking, "pool", SYSTEM, booking.created_at))
+
+
+async def draft(tx: Tx, actor: Actor, new: NewBooking) -> Booking:
+    """A booking that has passed its checks, and has yet to `enter`."""
     customer, service, city, start, chosen = await _read(tx, actor, new)
     now, place = tx.now(), new.address.location
     if customer.blocked:
@@ -77,11 +84,12 @@ async def book(tx: Tx, actor: Actor, new: NewBooking) -> Booking:
         raise Refusal(Code.NOT_ON_SALE)
     check_start(start, now, actor, tx.settings)
     await check_covered(tx, service.id, city.id, place, chosen)
-    if chosen and not chosen.accepts(start, place, now, direct=True):
+    # The system books a series' visits weeks ahead, when a shop's state today says nothing.
+    if chosen and actor != SYSTEM and not chosen.accepts(start, place, now, direct=True):
         raise Refusal(Code.SHOP_CLOSED)
     await require_no_debt(tx.conn, customer.id, now, tx.settings)
 
-    booking = Booking(
+    return Booking(
         id=new_id("bkg"),
         city_id=city.id,
         timezone=city.timezone,
@@ -106,8 +114,6 @@ async def book(tx: Tx, actor: Actor, new: NewBooking) -> Booking:
         chosen_merchant_id=new.merchant_id,
         pass_id=new.pass_id,
     )
-    created = await enter(tx, actor, booking, new.coupon_id, new.points or 0)
-    return await save(tx, created, step(booking, "pool", SYSTEM, now))
 
 
 async def check_covered(
@@ -145,7 +151,9 @@ async def store(tx: Tx, actor: Actor, b: Booking, charge: Charge) -> Change:
 async def _read(
     tx: Tx, actor: Actor, new: NewBooking
 ) -> tuple[Customer, Service, City, datetime, Merchant | None]:
-    customer_id, start = actor.acting_as("customer", new.customer_id), utc(new.start, "start")
+    named = new.customer_id
+    customer_id = named if actor == SYSTEM and named else actor.acting_as("customer", named)
+    start = utc(new.start, "start")
     return (
         await CUSTOMERS.get(tx.conn, customer_id),
         await SERVICES.get(tx.conn, new.service_id),

@@ -75,6 +75,11 @@ class Booking(Struct, gc=False):
     """Those of the crew who have yet to answer the move to `asked_start`."""
     cut_off_place: list[float] | None = None
     """Latitude and longitude at the cut-off, if the customer has corrected them since."""
+    series_id: str | None = None
+    favoured_merchant_id: str | None = None
+    """Who came last time in its series. Nobody else is offered it before `favoured_until`."""
+    favoured_worker_ids: list[str] = []
+    favoured_until: datetime | None = None
     cause: Cause = "updated"
     """What this version means to its workers."""
     xid: int = 0
@@ -107,7 +112,7 @@ class Booking(Struct, gc=False):
     @property
     def need(self) -> Need:
         slot = Slot(self.id, self.starts_at, self.ends_at, self.location)
-        return Need(slot, self.service_id, self.crew)
+        return Need(slot, self.service_id, self.crew, self.favoured_worker_ids)
 
     @property
     def is_over(self) -> bool:

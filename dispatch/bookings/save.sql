@@ -12,6 +12,8 @@ changed AS (
         asked_start = new.asked_start, asked_until = new.asked_until,
         asked_worker_ids = new.asked_worker_ids, cause = new.cause, price = new.price,
         asked_price = new.asked_price, due = new.due, charge_id = new.charge_id,
+        favoured_merchant_id = new.favoured_merchant_id, favoured_until = new.favoured_until,
+        favoured_worker_ids = new.favoured_worker_ids,
         cut_off_place = new.cut_off_place, xid = pg_current_xact_id()::text::bigint
     FROM json_populate_recordset(null::bookings, $2) AS new
     WHERE bookings.id = new.id

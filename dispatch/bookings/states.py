@@ -130,4 +130,5 @@ def repooled(change: Change) -> Change:
     after.state, after.pooled_at, after.worker_ids = "pooled", change.at, []
     after.merchant_id = after.merchant_name = None
     after.grabbed_at = after.confirm_by = after.confirmed_at = None
+    after.favoured_merchant_id = after.favoured_until = None
     return change

@@ -63,6 +63,7 @@ class BookingView(Struct, gc=False):
     move_request: MoveRequest | None
     checkout_id: str | None
     pass_id: str | None
+    series_id: str | None
 
 
 def rough_location(booking: Booking) -> Location:
@@ -114,4 +115,5 @@ def view(booking: Booking, reader: Actor) -> BookingView:
         move_request=move_request(booking) if party else None,
         checkout_id=booking.checkout_id,
         pass_id=booking.pass_id,
+        series_id=booking.series_id,
     )

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from core.actors import Actor
+from core.database import Conn
 from core.refusals import Code, Refusal, not_found
 from core.settings import Settings
 from core.transactions import Tx
@@ -11,6 +12,7 @@ from dispatch.bookings.booking import BOOKINGS, UNFINISHED, Booking
 from dispatch.bookings.save import save
 from dispatch.bookings.staffing import Staffing
 from dispatch.bookings.states import Change, step
+from dispatch.pool.head_start import require_open
 from dispatch.pool.offers import is_eligible
 from dispatch.schedule.crews import Diary, Slot, check_crew, choose_crew
 from dispatch.schedule.diaries import Period, read_diaries
@@ -85,6 +87,8 @@ def decide(
         raise Refusal(Code.GONE, "This booking's start has passed.")
     if booking.state != "pooled" or not is_eligible(booking, merchant, now):
         raise Refusal(Code.NOT_ELIGIBLE)
+    if grab.actor.role == "merchant":
+        require_open(booking, merchant, now, settings)
     if unconfirmed >= settings.max_unconfirmed:
         raise Refusal(Code.TOO_MANY_UNCONFIRMED)
     if grab.worker_ids is None:
@@ -120,8 +124,7 @@ async def grab_many(tx: Tx, grabs: list[Grab], *, wait: bool = False) -> list[Ou
         return [one for one in found if not isinstance(one, _Locked)]
     # Not in the statement that locks: it may have begun before the locks' last holder ended.
     diaries = await read_diaries(tx.conn, (one.period for one in contested), tx.now())
-    merchant_ids = list({one.merchant.id for one in contested})
-    unconfirmed = {row[0]: row[1] for row in await tx.conn.fetch(_UNCONFIRMED, merchant_ids)}
+    unconfirmed = await count_unconfirmed(tx.conn, list({one.merchant.id for one in contested}))
 
     outcomes: list[Outcome | None] = []
     changes: list[Change] = []
@@ -145,6 +148,10 @@ async def grab_many(tx: Tx, grabs: list[Grab], *, wait: bool = False) -> list[Ou
     if changes:
         await save(tx, *changes)
     return outcomes
+
+
+async def count_unconfirmed(conn: Conn, merchant_ids: list[str]) -> dict[str, int]:
+    return {row[0]: row[1] for row in await conn.fetch(_UNCONFIRMED, merchant_ids)}
 
 
 async def _lock(tx: Tx, grabs: list[Grab], wait: bool) -> list[_Locked | Outcome | None]:

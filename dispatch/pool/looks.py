@@ -10,6 +10,7 @@ from core.fields import Id, Input
 from core.news import Topic
 from core.transactions import Tx
 from dispatch.bookings.booking import BOOKINGS
+from dispatch.pool.head_start import opens_at
 from dispatch.pool.offers import is_eligible
 from dispatch.shops.merchants import MERCHANTS
 
@@ -32,10 +33,12 @@ async def record_looks(tx: Tx, actor: Actor, looks: Looks) -> None:
     """Ids of bookings that were never offered to this merchant are passed over."""
     merchant = await MERCHANTS.get(tx.conn, actor.acting_as("merchant", looks.merchant_id))
     bookings = await BOOKINGS.select(tx.conn, "WHERE id = ANY($1) ORDER BY id", looks.booking_ids)
+    now = tx.now()
+    reached = [b for b in bookings if opens_at(b, merchant, tx.settings) <= now]
     for (id,) in await tx.conn.fetch(
         """INSERT INTO booking_views (booking_id, merchant_id, city_id)
            SELECT unnest($1::text[]), $2, $3 ON CONFLICT DO NOTHING RETURNING booking_id""",
-        [booking.id for booking in bookings if is_eligible(booking, merchant, tx.now())],
+        [booking.id for booking in reached if is_eligible(booking, merchant, now)],
         merchant.id,
         merchant.city_id,
     ):

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from core.clock import Clock
 from core.database import Database
 from core.hours import names_holidays
+from core.settings import LiveSettings
 from dispatch.bookings.booking import BOOKINGS, UNFINISHED, Booking
 from dispatch.bookings.news import BookingNews
-from dispatch.pool.coverage import Coverage
+from dispatch.pool.waves import Waves
 from dispatch.shops.merchants import Merchant, load_merchants
 
 CHECK_EVERY_S = 30
@@ -28,15 +29,16 @@ class Heard(NamedTuple):
     replaced_offer: Booking | None
 
 
-class Mirror(Coverage):
-    def __init__(self, database: Database, clock: Clock) -> None:
-        super().__init__(clock)
+class Mirror(Waves):
+    def __init__(self, database: Database, clock: Clock, settings: LiveSettings) -> None:
+        super().__init__(clock, settings)
         self._database = database
         self._versions: dict[str, int] = {}
         self._older_versions: dict[str, int] = {}
         self._generation_began = time.monotonic()
         self._turns: dict[str, datetime] = {}
         self.on_booking: list[Callable[[Heard], None]] = []
+        self.on_wave: list[Callable[[Booking, list[str]], None]] = []
         self.on_pool_changed: list[Callable[[str], None]] = []
         self.on_shop_changed: list[Callable[[Merchant], None]] = []
 
@@ -67,7 +69,13 @@ class Mirror(Coverage):
             self._tell_shop(merchant)
 
     async def take_turns(self) -> None:
-        """Tell of the shops that time alone has changed. Each node sees that for itself."""
+        """Tell of the shops and offers that time alone has changed. Each node sees that itself."""
+        if self.take_new_delays():
+            for merchant in self.merchants.values():
+                self._tell_pool(merchant)
+        for offer, merchant_ids in self.take_waves():
+            for listener in self.on_wave:
+                listener(offer, merchant_ids)
         now = self.clock.now()
         for id in [id for id, turn in self._turns.items() if turn <= now]:
             self._await_turn(merchant := self.merchants[id], now)
@@ -116,7 +124,7 @@ class Mirror(Coverage):
 
 def _outlook(merchant: Merchant) -> tuple[object, ...]:
     """What decides which offers it sees."""
-    reach = merchant.location, merchant.radius_km, merchant.service_ids
+    reach = merchant.location, merchant.radius_km, merchant.service_ids, merchant.tier
     return merchant.state, *reach, merchant.shop.limits, _holidays_kept(merchant)
 
 

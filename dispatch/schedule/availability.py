@@ -97,7 +97,7 @@ async def other_times(
 async def free_starts(
     conn: Conn, search: Search, day: date, now: datetime, settings: Settings
 ) -> list[datetime]:
-    (slot, service_id, _), city, category, chosen_id = search
+    (slot, service_id, *_), city, category, chosen_id = search
     earliest = now + timedelta(minutes=settings.notice_minutes)
     starts = [start for start in half_hours(day, city.timezone) if start >= earliest]
     hours = {start: clock_hour(start, city.timezone) for start in starts}

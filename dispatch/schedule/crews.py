@@ -27,6 +27,7 @@ class Need(NamedTuple):
     slot: Slot
     service_id: str
     crew: int
+    favoured_worker_ids: Sequence[str] = ()
 
 
 class Diary(Struct):
@@ -90,12 +91,14 @@ def has_crew(diaries: Iterable[Diary], merchant: Merchant, need: Need, settings:
 def choose_crew(
     diaries: Sequence[Diary], merchant: Merchant, need: Need, settings: Settings
 ) -> list[str]:
-    """Those with the fewest skills go first, which keeps the versatile free for other work."""
+    """The favoured first. Then those with the fewest skills, to keep the versatile free."""
     free = free_workers(diaries, merchant, need, settings)
     if len(free) < need.crew:
         short = f"This job needs {need.crew} workers; {len(free)} can come." if free else None
         raise Refusal(Code.NO_FREE_WORKER, short)
     free.sort(key=lambda worker: (len(worker.service_ids(merchant)), worker.id))
+    if need.favoured_worker_ids:
+        free.sort(key=lambda worker: worker.id not in need.favoured_worker_ids)
     return [worker.id for worker in free[: need.crew]]
 
 

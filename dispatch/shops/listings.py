@@ -67,6 +67,7 @@ class ListedMerchant(Struct):
     status: Status
     accepting: bool
     notice: str | None
+    stars: float | None
     lowest_price: int | None
 
 
@@ -123,7 +124,7 @@ async def serving(
 def _listed(m: Merchant, lowest_price: int | None, now: datetime) -> ListedMerchant:
     shop = shop_view(m, now)
     who = m.id, m.name, m.city_id, m.location, m.radius_km, m.service_ids, m.state
-    return ListedMerchant(*who, shop.status, shop.accepting, shop.notice, lowest_price)
+    return ListedMerchant(*who, shop.status, shop.accepting, shop.notice, m.stars, lowest_price)
 
 
 def _listing(columns: str, table: str, key: str, price: str) -> str:

@@ -58,6 +58,9 @@ class Merchant(Struct):
     """The shop as JSON. None is open with no limits, and costs a grab nothing."""
     calendar: str | None = None
     """A copy of the city's, as JSON. None is its country's public holidays, unamended."""
+    stars: float | None = None
+    tier: int = 0
+    """Which of the setting `star_delay_seconds` holds for it."""
 
     @property
     def shop(self) -> Shop:
@@ -217,8 +220,13 @@ async def set_standing(
     return merchant
 
 
-async def _save(tx: Tx, actor: Actor, merchant: Merchant, action: str, detail: object) -> None:
+async def announce_change(tx: Tx, merchant: Merchant) -> None:
+    """Stores a locked merchant as its next version, and tells every node."""
     merchant.version += 1
     await MERCHANTS.update(tx.conn, merchant)
-    await audit(tx, actor, action, merchant.id, detail)
     tx.announce(MERCHANT_CHANGED, merchant.id, merchant, merchant.city_id)
+
+
+async def _save(tx: Tx, actor: Actor, merchant: Merchant, action: str, detail: object) -> None:
+    await announce_change(tx, merchant)
+    await audit(tx, actor, action, merchant.id, detail)

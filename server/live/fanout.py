@@ -49,15 +49,19 @@ class Fanout:
         for session in self._workers.get(push.worker_id, ()):
             session.own.tell(message, push.xid)
 
+    def offer(self, booking: Booking, merchant_ids: list[str]) -> None:
+        if connected := [id for id in merchant_ids if id in self._merchants]:
+            self._tell_pools(connected, Message("offer", offer_of(booking)))
+            self.on_offer(booking, connected)
+
     def alert(self, booking_id: str, merchant_ids: list[str]) -> None:
         self._tell_pools(merchant_ids, _alert(booking_id))
 
     def _update_pools(self, booking: Booking, replaced: Booking | None) -> None:
         had = self._mirror.audience(replaced) if replaced else []
         if booking.state == "pooled":
-            has = [id for id in self._mirror.audience(booking) if id in self._merchants]
-            self._tell_pools(has, Message("offer", offer_of(booking)))
-            self.on_offer(booking, has)
+            has = self._mirror.audience(booking)
+            self.offer(booking, has)
             had = had and list(set(had).difference(has))
         if had:
             closed = Message("offer_closed", booking_id=booking.id, version=booking.version)

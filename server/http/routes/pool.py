@@ -53,6 +53,7 @@ async def _join_the_line(node: Node, actor: Actor, id: str, body: Staffing) -> B
         Code.GONE,
         Code.TAKEN,
         Code.NOT_ELIGIBLE,
+        Code.TOO_EARLY,
         Code.TOO_MANY_UNCONFIRMED,
         Code.NO_FREE_WORKER,
         Code.RATE_LIMITED,

@@ -1,5 +1,38 @@
-"""Ratings."""
+"""Customers' ratings, and the stars that they give a merchant."""
 
+from core.actors import Actor
+from core.database import Conn
+from core.paging import Page, Paging
+from core.refusals import Code
+from core.transactions import Tx
+from dispatch.pool.ratings import NewRating, Rating, rate, ratings_of, read_rating
+from dispatch.pool.stars import StarsView, show_stars
+from server.accounts.roles import CUSTOMERS, MERCHANTS
 from server.http.routing import Routes
+from server.node import Node
 
-route = Routes("Ratings")
+route = Routes("Ratings and stars")
+
+
+@route("POST /v1/bookings/{id}/rating", CUSTOMERS, status=201, refusals=(Code.WRONG_STATE,))
+async def post_rating(tx: Tx, actor: Actor, id: str, body: NewRating) -> Rating:
+    """Rate a completed booking, once"""
+    return await rate(tx, actor, id, body)
+
+
+@route("GET /v1/bookings/{id}/rating", CUSTOMERS | MERCHANTS)
+async def get_rating(conn: Conn, actor: Actor, id: str) -> Rating:
+    """Read a booking's rating"""
+    return await read_rating(conn, actor, id)
+
+
+@route("GET /v1/merchants/{id}/ratings", MERCHANTS)
+async def get_ratings(conn: Conn, actor: Actor, id: str, query: Paging) -> Page[Rating]:
+    """A merchant's ratings, newest first"""
+    return await ratings_of(conn, actor, id, query)
+
+
+@route("GET /v1/merchants/{id}/stars", MERCHANTS)
+async def get_stars(node: Node, conn: Conn, actor: Actor, id: str) -> StarsView:
+    """A merchant's stars, their parts, and how late offers reach it"""
+    return await show_stars(conn, actor, id, node.clock.now(), node.settings.current)

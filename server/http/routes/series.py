@@ -1,5 +1,75 @@
-"""Recurring visits."""
+"""Recurring visits. One that has been booked is moved like any booking."""
 
+from core.actors import Actor
+from core.database import Conn
+from core.paging import Page
+from core.refusals import Code
+from core.transactions import Tx
+from dispatch.series.changes import (
+    Ending,
+    NewSeries,
+    SeriesChange,
+    Skipping,
+    begin_series,
+    change_series,
+    end_series,
+    skip_turn,
+)
+from dispatch.series.series import read_series
+from dispatch.series.views import SeriesQuery, SeriesView, list_series, series_view
+from server.accounts.roles import CUSTOMERS
 from server.http.routing import Routes
+from server.node import Node
 
 route = Routes("Recurring visits")
+
+_STALE = (Code.WRONG_STATE, Code.VERSION_CONFLICT)
+_FIRST_VISIT = (
+    Code.CUSTOMER_BLOCKED,
+    Code.NOT_ON_SALE,
+    Code.IN_PAST,
+    Code.TOO_SOON,
+    Code.NOT_COVERED,
+    Code.SHOP_CLOSED,
+    Code.UNPAID_BALANCE,
+    Code.PASS_UNAVAILABLE,
+    Code.SLOT_FULL,
+)
+
+
+@route("POST /v1/series", CUSTOMERS, status=201, refusals=(Code.WRONG_STATE, *_FIRST_VISIT))
+async def post_series(tx: Tx, actor: Actor, body: NewSeries) -> SeriesView:
+    """Book a visit that comes every week, fortnight or month"""
+    return await series_view(tx.conn, await begin_series(tx, actor, body), tx.now())
+
+
+@route("GET /v1/series", CUSTOMERS)
+async def get_all_series(
+    node: Node, conn: Conn, actor: Actor, query: SeriesQuery
+) -> Page[SeriesView]:
+    """A customer's series, oldest first"""
+    return await list_series(conn, actor, query, node.clock.now())
+
+
+@route("GET /v1/series/{id}", CUSTOMERS)
+async def get_series(node: Node, conn: Conn, actor: Actor, id: str) -> SeriesView:
+    """Read a series, with its recent and coming visits"""
+    return await series_view(conn, await read_series(conn, actor, id), node.clock.now())
+
+
+@route("PUT /v1/series/{id}", CUSTOMERS, refusals=(*_STALE, *_FIRST_VISIT))
+async def put_series(tx: Tx, actor: Actor, id: str, body: SeriesChange) -> SeriesView:
+    """Change the rest of a series"""
+    return await series_view(tx.conn, await change_series(tx, actor, id, body), tx.now())
+
+
+@route("POST /v1/series/{id}/skip", CUSTOMERS, refusals=(Code.WRONG_STATE, Code.PRICE_CHANGED))
+async def post_skip(tx: Tx, actor: Actor, id: str, body: Skipping) -> SeriesView:
+    """Skip one visit, whether or not it has been booked yet"""
+    return await series_view(tx.conn, await skip_turn(tx, actor, id, body), tx.now())
+
+
+@route("POST /v1/series/{id}/end", CUSTOMERS, refusals=_STALE)
+async def post_end(tx: Tx, actor: Actor, id: str, body: Ending) -> SeriesView:
+    """End a series"""
+    return await series_view(tx.conn, await end_series(tx, actor, id, body), tx.now())

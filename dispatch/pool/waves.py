@@ -1,0 +1,86 @@
+"""The pool as head starts shape it: an offer goes out in waves, one for each tier of stars."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from heapq import heappop, heappush
+
+from core.clock import Clock
+from core.settings import LiveSettings
+from dispatch.bookings.booking import Booking
+from dispatch.pool.coverage import Coverage
+from dispatch.pool.head_start import AT_ONCE, opens_at, tier_opens_at
+from dispatch.shops.merchants import Merchant
+
+_TIERS = range(3)
+
+
+class Waves(Coverage):
+    def __init__(self, clock: Clock, settings: LiveSettings) -> None:
+        super().__init__(clock)
+        self._settings = settings
+        self._delays = settings.current.star_delay_seconds
+        self._lower_tiers: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._coming: list[tuple[datetime, str, int]] = []
+
+    def put_merchant(self, merchant: Merchant) -> None:
+        super().put_merchant(merchant)
+        if merchant.tier:
+            self._lower_tiers[merchant.city_id][merchant.id] = merchant.tier
+        else:
+            self._lower_tiers[merchant.city_id].pop(merchant.id, None)
+
+    def add_offer(self, booking: Booking) -> None:
+        super().add_offer(booking)
+        self._await_waves(booking)
+
+    def audience(self, booking: Booking) -> list[str]:
+        """The eligible merchants that the offer has reached by now."""
+        now = self.clock.now()
+        reached = [opening <= now for opening in self._openings(booking)]
+        lower, eligible = self._lower_tiers[booking.city_id], super().audience(booking)
+        if reached[0] and (not lower or all(reached)):
+            return eligible
+        favoured = booking.favoured_merchant_id
+        return [id for id in eligible if reached[lower.get(id, 0)] or id == favoured]
+
+    def pool_of(self, merchant_id: str) -> list[Booking]:
+        """The offers for which it is eligible and that have reached it by now."""
+        offers = super().pool_of(merchant_id)
+        if not offers:
+            return offers
+        merchant, now = self.merchants[merchant_id], self.clock.now()
+        return [b for b in offers if opens_at(b, merchant, self._settings.current) <= now]
+
+    def take_waves(self) -> Iterator[tuple[Booking, list[str]]]:
+        """The offers that have just reached more merchants, each with those merchants."""
+        now = self.clock.now()
+        while self._coming and self._coming[0][0] <= now:
+            opening, id, version = heappop(self._coming)
+            offer = self.offers.get(id)
+            if offer is None or offer.version != version:
+                continue
+            opened = [at == opening for at in self._openings(offer)]
+            lower = self._lower_tiers[offer.city_id]
+            if opened[0] or lower:
+                others = (id for id in super().audience(offer) if id != offer.favoured_merchant_id)
+                yield offer, [id for id in others if opened[lower.get(id, 0)]]
+
+    def take_new_delays(self) -> bool:
+        """Whether the setting has changed, so that any merchant's pool may differ."""
+        delays = self._settings.current.star_delay_seconds
+        if tuple(delays) == tuple(self._delays):
+            return False
+        self._delays, self._coming = delays, []
+        for offer in self.offers.values():
+            self._await_waves(offer)
+        return True
+
+    def _openings(self, booking: Booking) -> list[datetime]:
+        return [tier_opens_at(booking, tier, self._settings.current) for tier in _TIERS]
+
+    def _await_waves(self, booking: Booking) -> None:
+        now = self.clock.now()
+        for opening in set(self._openings(booking)) - {AT_ONCE}:
+            if now < opening:
+                heappush(self._coming, (opening, booking.id, booking.version))

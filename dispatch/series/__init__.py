@@ -1,0 +1,1 @@
+"""Recurring visits: a series makes ordinary bookings, turn by turn."""

@@ -1,0 +1,91 @@
+"""Booking a series' visits as their turns come within `series_ahead_days`."""
+
+from datetime import datetime, timedelta
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from core.actors import SYSTEM, Actor
+from core.notices import Inbox, Wording, post, wall_time
+from core.refusals import Code, Refusal
+from core.transactions import Tx
+from dispatch.bookings.book import draft, enter
+from dispatch.bookings.booking import Booking
+from dispatch.bookings.save import save
+from dispatch.schedule.availability import other_times
+from dispatch.series import wordings
+from dispatch.series.pooling import pooling
+from dispatch.series.series import SERIES, TURNS, Series, Turn
+
+# An event, keyed by the series' id.
+TURN_NEARS = "series.turn_nears"
+
+
+def horizon(tx: Tx) -> datetime:
+    return tx.now() + timedelta(days=tx.settings.series_ahead_days)
+
+
+async def find_near_turns(tx: Tx) -> None:
+    for (id,) in await tx.conn.fetch(
+        "SELECT id FROM series WHERE state = 'active' AND next_start <= $1", horizon(tx)
+    ):
+        tx.emit(TURN_NEARS, id)
+
+
+async def turn_nears(tx: Tx, id: str) -> None:
+    series = await SERIES.get(tx.conn, id, lock=True)
+    if series.state == "active":
+        await book_ahead(tx, series)
+
+
+async def book_ahead(tx: Tx, series: Series) -> None:
+    """Of a locked series, which is stored. A turn that cannot be booked is reported, and passed."""
+    since, until = max(series.next_start, tx.now()), horizon(tx)
+    later = await TURNS.select(tx.conn, "WHERE series_id = $1 AND planned >= $2", series.id, since)
+    decided = {turn.planned for turn in later}
+    for start in takewhile(lambda start: start <= until, series.turns(since)):
+        if start not in decided:
+            await _book_or_report(tx, series, start)
+    series.next_start = next(start for start in series.turns(since) if start > until)
+    await SERIES.update(tx.conn, series)
+
+
+async def book_turn(tx: Tx, actor: Actor, series: Series, visit: Booking) -> None:
+    """`visit` is a draft. It waits in `created`, unless it is already near."""
+    visit.series_id = series.id
+    created = await enter(tx, actor, visit, None, 0)
+    await save(tx, created, *await pooling(tx, visit))
+    await TURNS.insert(tx.conn, Turn(series.id, visit.starts_at, visit.id))
+
+
+async def _book_or_report(tx: Tx, series: Series, start: datetime) -> None:
+    visit = None
+    try:
+        async with tx.savepoint():
+            visit = await draft(tx, SYSTEM, series.wish(start))
+            await book_turn(tx, SYSTEM, series, replace(visit))
+    except Refusal as refusal:
+        if refusal.code.status != 409:
+            raise
+        if refusal.code is Code.PASS_UNAVAILABLE:
+            series.pass_id, series.version = None, series.version + 1
+            await _tell(tx, series, wordings.PASS_USED_UP, start)
+            return await _book_or_report(tx, series, start)
+        await TURNS.insert(tx.conn, Turn(series.id, start, refused=refusal.code.word))
+        await _report(tx, series, start, refusal.code, visit)
+
+
+async def _report(tx: Tx, series: Series, start: datetime, why: Code, b: Booking | None) -> None:
+    if why is Code.SLOT_FULL and b is not None:
+        free = await other_times(tx, b.need, b.city_id, b.category, b.chosen_merchant_id)
+        times = ", ".join(wall_time(time, series.timezone) for time in free)
+        wording = wordings.HOUR_FULL if free else wordings.HOUR_FULL_NO_TIMES
+        await _tell(tx, series, wording, start, times=times)
+    else:
+        wording = wordings.IN_DEBT if why is Code.UNPAID_BALANCE else wordings.NOT_BOOKED
+        await _tell(tx, series, wording, start)
+
+
+async def _tell(tx: Tx, series: Series, wording: Wording, start: datetime, **facts: str) -> None:
+    inbox, time = Inbox("customer", series.customer_id), wall_time(start, series.timezone)
+    await post(tx, [wording.to(inbox, series.id, service=series.service_name, time=time, **facts)])

@@ -1,0 +1,22 @@
+"""What series do later."""
+
+from datetime import timedelta
+
+from core.outbox import AnyHandler, Handler, task
+from core.transactions import Transactions, Tx
+from dispatch.series.booking_ahead import TURN_NEARS, find_near_turns, turn_nears
+from dispatch.series.pooling import VISIT_NEARS, find_near_visits, visit_nears
+
+
+def series_handlers(transactions: Transactions) -> list[AnyHandler]:
+    """A task, not timers, so that a change of the settings holds for the series there are."""
+
+    async def look_ahead(tx: Tx) -> None:
+        await find_near_turns(tx)
+        await find_near_visits(tx)
+
+    return [
+        Handler(TURN_NEARS, turn_nears),
+        Handler(VISIT_NEARS, visit_nears),
+        task("series", timedelta(minutes=1), lambda: transactions.run(look_ahead, 30)),
+    ]

@@ -1,0 +1,60 @@
+"""A series' visit enters the pool when it is near, and goes first to whoever came last time."""
+
+from datetime import datetime, timedelta
+
+from core.actors import SYSTEM
+from core.transactions import Tx
+from dispatch.bookings.booking import BOOKINGS, Booking
+from dispatch.bookings.events import Happened
+from dispatch.bookings.save import save
+from dispatch.bookings.states import Change, step
+from dispatch.pool.offers import is_eligible
+from dispatch.shops.merchants import MERCHANTS
+
+# An event, keyed by the booking's id.
+VISIT_NEARS = "series.visit_nears"
+
+# A weekly visit is pooled as the one before it begins, so "came" includes "is about to come".
+_LAST_TIME = """
+    WHERE id = (SELECT id FROM series_visits JOIN bookings ON id = booking_id
+                WHERE series_visits.series_id = $1 AND starts_at < $2
+                  AND confirmed_at IS NOT NULL AND state <> 'cancelled'
+                ORDER BY planned DESC LIMIT 1)"""
+
+
+async def pooling(tx: Tx, visit: Booking) -> list[Change]:
+    """The change that puts a waiting visit into the pool, if it is time."""
+    if visit.state != "created" or visit.starts_at > _near(tx):
+        return []
+    change = step(visit, "pool", SYSTEM, tx.now())
+    pooled = change.after
+    for last in await BOOKINGS.select(tx.conn, _LAST_TIME, visit.series_id, visit.starts_at):
+        pooled.favoured_worker_ids = last.worker_ids
+        merchant = await MERCHANTS.get(tx.conn, last.merchant_id or "")
+        if visit.chosen_merchant_id is None and is_eligible(visit, merchant, change.at):
+            alone = timedelta(minutes=tx.settings.series_first_offer_minutes)
+            pooled.favoured_merchant_id, pooled.favoured_until = merchant.id, change.at + alone
+    return [change]
+
+
+async def visit_nears(tx: Tx, id: str) -> None:
+    if changes := await pooling(tx, await BOOKINGS.get(tx.conn, id, lock=True)):
+        await save(tx, *changes)
+
+
+async def find_near_visits(tx: Tx) -> None:
+    for (id,) in await tx.conn.fetch(
+        "SELECT id FROM bookings WHERE state = 'created' AND starts_at <= $1", _near(tx)
+    ):
+        tx.emit(VISIT_NEARS, id)
+
+
+async def pool_moved_visits(tx: Tx, happened: list[Happened]) -> None:
+    """One that is moved to tomorrow does not wait for the task."""
+    for _, visit, _ in happened:
+        if visit.state == "created" and visit.starts_at <= _near(tx):
+            tx.emit(VISIT_NEARS, visit.id)
+
+
+def _near(tx: Tx) -> datetime:
+    return tx.now() + timedelta(days=tx.settings.series_pool_days)

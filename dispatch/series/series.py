@@ -1,0 +1,77 @@
+"""A series as it is stored, and the record of what became of its turns."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from core.actors import Actor
+from core.database import Conn, Table
+from core.geo import Location
+from core.refusals import not_found
+from dispatch.bookings.book import NewBooking
+from dispatch.series.turns import Every, turns
+from ledger.directory.addresses import Address
+
+
+class Series(Struct):
+    """Its lock comes before those of its bookings."""
+
+    id: str
+    version: int
+    state: Literal["active", "ended"]
+    customer_id: str
+    city_id: str
+    timezone: str
+    service_id: str
+    service_name: str
+    every: Every
+    first_start: datetime
+    next_start: datetime
+    """The first turn that has not been booked, or tried."""
+    address: str
+    district: str | None
+    lat: float
+    lng: float
+    note: str | None
+    merchant_id: str | None
+    pass_id: str | None
+
+    @property
+    def place(self) -> Address:
+        return Address(self.city_id, self.address, Location(self.lat, self.lng), self.district)
+
+    def turns(self, since: datetime) -> Iterator[datetime]:
+        return turns(self.first_start, self.every, self.timezone, since)
+
+    def wish(self, start: datetime) -> NewBooking:
+        return NewBooking(
+            self.service_id,
+            start,
+            self.place,
+            self.note,
+            self.merchant_id,
+            pass_id=self.pass_id,
+            customer_id=self.customer_id,
+        )
+
+
+class Turn(Struct):
+    """With neither a booking nor a refusal, it was skipped before it was booked."""
+
+    series_id: str
+    planned: datetime
+    booking_id: str | None = None
+    refused: str | None = None
+
+
+SERIES = Table("series", Series, "series")
+TURNS = Table("series_visits", Turn, "visit")
+
+
+async def read_series(conn: Conn, actor: Actor, id: str, *, lock: bool = False) -> Series:
+    series = await SERIES.get(conn, id, lock=lock)
+    if not actor.speaks_for("customer", series.customer_id):
+        raise not_found("series")
+    return series

@@ -1,0 +1,84 @@
+"""A series as its customer is shown it, with the visits around today."""
+
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Literal
+
+from msgspec import Struct
+
+from core.actors import Actor
+from core.database import Conn
+from core.fields import Id
+from core.paging import Page, Paging
+from dispatch.bookings.booking import BOOKINGS, Booking, State
+from dispatch.series.series import SERIES, TURNS, Series, Turn
+from dispatch.series.turns import Every
+from ledger.directory.addresses import Address
+
+_SHOWN_PAST = timedelta(days=35)
+_SHOWN_UNBOOKED = 6
+
+
+class SeriesQuery(Paging):
+    customer_id: Id | None = None
+
+
+class VisitView(Struct):
+    """`planned` names the turn, and `start` differs from it once the visit has been moved."""
+
+    planned: datetime
+    start: datetime
+    state: Literal[State, "planned", "skipped", "missed"]
+    booking_id: str | None = None
+    refused: str | None = None
+    """Why a missed visit could not be booked, as a refusal's code."""
+
+
+class SeriesView(Struct):
+    """`visits` reaches five weeks back, and six turns past those that are booked."""
+
+    id: str
+    version: int
+    state: Literal["active", "ended"]
+    customer_id: str
+    service_id: str
+    service_name: str
+    every: Every
+    start: datetime
+    timezone: str
+    address: Address
+    note: str | None
+    merchant_id: str | None
+    pass_id: str | None
+    visits: list[VisitView]
+
+
+async def list_series(
+    conn: Conn, actor: Actor, query: SeriesQuery, now: datetime
+) -> Page[SeriesView]:
+    customer_id = actor.acting_as("customer", query.customer_id)
+    page = await SERIES.page(conn, query, {"customer_id = {}": customer_id})
+    return Page([await series_view(conn, series, now) for series in page.items], page.next)
+
+
+async def series_view(conn: Conn, s: Series, now: datetime) -> SeriesView:
+    clause = "WHERE series_id = $1 AND planned > $2"
+    decided = await TURNS.select(conn, clause, s.id, now - _SHOWN_PAST)
+    ids = [turn.booking_id for turn in decided]
+    bookings = {b.id: b for b in await BOOKINGS.select(conn, "WHERE id = ANY($1)", ids)}
+    coming = list(islice(s.turns(s.next_start), _SHOWN_UNBOOKED)) if s.state == "active" else []
+    visits = {start: VisitView(start, start, "planned") for start in coming}
+    for turn in decided:
+        # A skip of a turn that the series no longer has means nothing.
+        if turn.booking_id or turn.planned < s.next_start or turn.planned in visits:
+            visits[turn.planned] = _visit(turn, bookings.get(turn.booking_id or ""))
+    what = s.id, s.version, s.state, s.customer_id, s.service_id, s.service_name, s.every
+    how = s.first_start, s.timezone, s.place, s.note, s.merchant_id, s.pass_id
+    return SeriesView(*what, *how, sorted(visits.values(), key=lambda visit: visit.start))
+
+
+def _visit(turn: Turn, booking: Booking | None) -> VisitView:
+    if booking is not None:
+        return VisitView(turn.planned, booking.starts_at, booking.state, booking.id)
+    state: Literal["missed", "skipped"] = "missed" if turn.refused else "skipped"
+    return VisitView(turn.planned, turn.planned, state, refused=turn.refused)
