@@ -34,6 +34,8 @@ from dispatch.pool.claims import Claims
 from dispatch.pool.contest import Contest, Referee
 from dispatch.pool.looks import LOOKED_AT
 from dispatch.pool.mirror import CHECK_EVERY_S, Mirror
+from dispatch.pool.planning.assigning import auto_assign_task
+from dispatch.pool.planning.process import Planner
 from dispatch.pool.stars import note_setbacks, star_handlers
 from dispatch.pool.stranded import notice_stranded, stranded_handlers
 from dispatch.series.handlers import series_handlers
@@ -160,6 +162,8 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
     audience = Audience(config.providers, config.language, is_sandbox=config.sandbox)
     conditions = Conditions()
     clients.push_async_callback(conditions.close)
+    planner = Planner(config.osrm_url)
+    clients.push_async_callback(planner.close)
     outbox = Outbox(work, clock, background)
     outbox.register(
         Leased(NEWS_KIND, bus.send_again),
@@ -177,6 +181,7 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         *await clients.enter_async_context(open_channels(config.providers, work, clock)),
         *stranded_handlers(),
         *star_handlers(work),
+        auto_assign_task(work, reads, planner),
         *series_handlers(work),
         *shop_handlers(),
         *money_handlers(work, gateways),
@@ -208,6 +213,7 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         outbox=outbox,
         mirror=mirror,
         referee=referee,
+        planner=planner,
         gateways=gateways,
         stock_gate=StockGate(reads, redis, background),
         conditions=conditions,

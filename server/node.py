@@ -11,6 +11,7 @@ from core.settings import LiveSettings
 from core.transactions import Transactions
 from dispatch.pool.contest import Referee
 from dispatch.pool.mirror import Mirror
+from dispatch.pool.planning.process import Planner
 from ledger.mall.gate import StockGate
 from ledger.mall.recommendations.conditions import Conditions
 from ledger.money.gateways import Gateways
@@ -33,6 +34,7 @@ class Node:
     outbox: Outbox
     mirror: Mirror
     referee: Referee
+    planner: Planner
     gateways: Gateways
     stock_gate: StockGate
     conditions: Conditions
