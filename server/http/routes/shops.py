@@ -4,7 +4,7 @@ from aiohttp import web
 
 from core.actors import Actor
 from core.database import Conn
-from core.paging import Page, Paging
+from core.paging import Ordered, Page, Paging
 from core.refusals import Code
 from core.transactions import Tx
 from dispatch.shops.batch import (
@@ -109,8 +109,8 @@ async def post_batch(tx: Tx, actor: Actor, body: NewBatch) -> BatchView:
 
 
 @route("GET /v1/shop-batches", OPERATORS)
-async def get_batches(node: Node, conn: Conn, query: Paging) -> Page[BatchView]:
-    """List batches, oldest first"""
+async def get_batches(node: Node, conn: Conn, query: Ordered) -> Page[BatchView]:
+    """List batches, oldest first unless `order` says newest"""
     return await list_batches(conn, query, node.clock.now())
 
 
