@@ -108,20 +108,26 @@ export class Doorstep {
     }
   }
 
-  /** Any call, for its `{status, headers, body}`. With `etag`, the status may be 304. */
+  /**
+   * Any call, for its `{status, headers, body}`. With `etag`, the status may be 304. A `body` that
+   * is a Blob is sent as it is, and with `asFile` the answer's body is a Blob.
+   */
   async send(method, path, options = {}) {
     const { query, body, idempotencyKey, etag, signal, timeoutMs = HTTP_TIMEOUT_MS } = options;
     const { fetch, setTimeout, clearTimeout } = this.#platform;
     const headers = {};
     if (this.token) headers.Authorization = `Bearer ${this.token}`;
-    if (body !== undefined) headers["Content-Type"] = "application/json";
+    const isFile = body instanceof Blob;
+    if (isFile) headers["Content-Type"] = body.type || "application/octet-stream";
+    else if (body !== undefined) headers["Content-Type"] = "application/json";
     if (idempotencyKey) headers["Idempotency-Key"] = idempotencyKey;
     if (etag) headers["If-None-Match"] = etag;
 
     signal?.throwIfAborted();
     const call = new AbortController();
     // A browser's cache would add an ETag of its own, and a first poll would wait for a change.
-    const request = { method, headers, cache: "no-store", body: JSON.stringify(body) };
+    const request = { method, headers, cache: "no-store" };
+    request.body = isFile ? body : JSON.stringify(body);
     const url = this.url + path + queryString(query);
     const abort = () => call.abort();
     const timer = setTimeout(abort, timeoutMs);
@@ -129,6 +135,9 @@ export class Doorstep {
     let response, text;
     try {
       response = await fetch(url, { ...request, signal: call.signal });
+      if (options.asFile && response.ok) {
+        return { status: response.status, headers: response.headers, body: await response.blob() };
+      }
       text = await response.text();
     } catch (cause) {
       signal?.throwIfAborted();

@@ -1,0 +1,101 @@
+// Starts an app: learns the installation and the caller, opens the socket, and shows the screen asked for.
+
+import { render } from "preact";
+import { useErrorBoundary, useLayoutEffect, useMemo } from "preact/hooks";
+import { Button, Toasts } from "./actions.js";
+import { Dialogs } from "./dialogs.js";
+import { Frame } from "./frame.js";
+import { html } from "./html.js";
+import { useLoad } from "./loading.js";
+import { match, place } from "./routes.js";
+import {
+  api, city, cityId, dropToken, keepInTouch, loadAbout, loadMe, may, reachable, reloadCities, session, signIn, token,
+} from "./session.js";
+import { useSignal } from "./signal.js";
+import { Empty, Loaded, Problem, lazy } from "./states.js";
+import { t } from "./words.js";
+
+const BAD_TOKEN = 4500;
+const SignIn = lazy(() => import("./sign-in.js"));
+
+function find(screens, path) {
+  const byFixedFirst = screens.toSorted((a, b) => a.path.includes(":") - b.path.includes(":"));
+  const screen = byFixedFirst.find((one) => match(one.path, path));
+  return screen && { screen, params: match(screen.path, path) };
+}
+
+/** One screen's fault leaves the rest of the app standing. */
+function Screen({ screen, params }) {
+  const { query } = useSignal(place);
+  const [fault, retry] = useErrorBoundary((error) => console.error(error));
+  if (!fault) return html`<${screen.View} params=${params} query=${query} screen=${screen} />`;
+  return html`<${Problem} error=${{ detail: t("This screen could not be shown.", "页面显示出错。") }} retry=${retry} />`;
+}
+
+function useSocket(isWanted, followedCityId) {
+  session.live = useMemo(() => {
+    if (!isWanted) return null;
+    const live = api.connect({ city_id: followedCityId });
+    live.on("status", ({ status, code }) => {
+      if (code === BAD_TOKEN) dropToken();
+      // What was read by HTTP before the break may be out of date as well.
+      else if (status === "offline") reachable.set(false);
+      else if (status === "online" && !reachable.get()) reachable.set(true);
+    });
+    return live;
+  }, [isWanted, followedCityId]);
+  const { live } = session;
+  useLayoutEffect(() => () => live?.close(), [live]);
+}
+
+function Inside({ options }) {
+  const { path } = useSignal(place);
+  useSignal(cityId);
+  const wantsLive = typeof options.live === "function" ? options.live() : options.live;
+  useSocket(wantsLive, options.layout === "console" ? city()?.id : undefined);
+  const screens = options.screens.filter(({ roles, when }) => (!roles || may(...roles)) && (when?.() ?? true));
+  const found = find(screens, path) ?? (path === "/" ? { screen: screens[0], params: {} } : {});
+  return html`<${Frame} options=${options} screens=${screens} screen=${found.screen}>
+    ${options.Always && html`<${options.Always} />`}
+    ${found.screen
+      ? html`<${Screen} key="${path} ${city()?.id}" ...${found} />`
+      : html`<${Empty} icon="search" title=${t("There is no such page for you", "页面不存在或无权查看")}>
+          <${Button} href="#/">${t("Go to the start", "回到首页")}<//>
+        <//>`}
+  <//>`;
+}
+
+function Outside({ options }) {
+  const { path } = useSignal(place);
+  const found = find(options.screens.filter(({ open }) => open), path);
+  return html`<${Frame} options=${options} screen=${found?.screen}>
+    ${found ? html`<${Screen} key=${path} ...${found} />` : html`<${SignIn} app=${options.app} onSignedIn=${signIn} />`}
+  <//>`;
+}
+
+function App({ options }) {
+  const held = useSignal(token);
+  const entry = useMemo(() => {
+    Object.assign(session, { me: null, live: null });
+    return { isMade: false };
+  }, [held]);
+  const ready = useLoad(async () => {
+    if (entry.isMade) return true;
+    await Promise.all([loadAbout(), held && loadMe(), held && reloadCities()]);
+    if (held) await options.prepare?.();
+    return (entry.isMade = true);
+  }, [held]);
+  return html`
+    ${ready.data
+      ? html`<${held ? Inside : Outside} key=${held} options=${options} />`
+      : html`<${Frame} options=${options}><${Loaded} of=${ready} /><//>`}
+    <${Dialogs} />
+    <${Toasts} />
+  `;
+}
+
+export function startApp(given) {
+  const screens = given.screens.filter(Boolean).map((screen) => ({ ...screen, View: lazy(screen.load) }));
+  keepInTouch();
+  render(html`<${App} options=${{ ...given, screens }} />`, document.body);
+}

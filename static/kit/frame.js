@@ -1,0 +1,103 @@
+// What surrounds a screen: the top bar, the tabs or sidebar, and the word that the network is gone.
+
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Button } from "./actions.js";
+import { confirm } from "./dialogs.js";
+import { html } from "./html.js";
+import { Icon } from "./icons.js";
+import { Bell } from "./inbox.js";
+import { useLiveEvent } from "./loading.js";
+import { back, ownTitle, place } from "./routes.js";
+import { about, cities, city, cityId, reachable, session, setCity, signOut } from "./session.js";
+import { useSignal } from "./signal.js";
+import { roleName, switchLanguage, t } from "./words.js";
+
+export function CitySwitch() {
+  useSignal(cityId);
+  if (!cities.length) return null;
+  return html`<select class="city-switch" aria-label=${t("City", "城市")} value=${city().id}
+    onChange=${({ target }) => setCity(target.value)}>
+    ${cities.map(({ id, name }) => html`<option value=${id}>${name}</option>`)}
+  </select>`;
+}
+
+function OfflineBanner({ text }) {
+  const [isCut, setIsCut] = useState(session.live?.status === "offline");
+  useLiveEvent("status", ({ status }) => status !== "connecting" && setIsCut(status === "offline"));
+  const isReachable = useSignal(reachable);
+  if (isReachable && !(isCut && session.live)) return null;
+  return html`<div class="offline" role="status">
+    <${Icon} name="offline" size="18" />
+    <span>${text ?? t("Offline. What you see may be out of date. Reconnecting…", "网络已断开，显示的内容可能不是最新的。正在重连…")}</span>
+  </div>`;
+}
+
+function Navigation({ screens, current }) {
+  const groups = new Map();
+  for (const screen of screens.filter(({ icon }) => icon)) {
+    groups.set(screen.group, [...(groups.get(screen.group) ?? []), screen]);
+  }
+  let lit = current;
+  while (lit?.parent && !lit.icon) lit = screens.find(({ path }) => path === lit.parent);
+  return html`<nav class="nav" id="nav" aria-label=${t("Main", "主导航")}>
+    ${[...groups].map(([group, members]) => html`
+      ${group && html`<p class="nav-group">${group}</p>`}
+      ${members.map((screen) => html`<a href="#${screen.path}" aria-current=${screen === lit ? "page" : undefined}>
+        <${Icon} name=${screen.icon} size="22" /><span class="nav-name">${screen.tab ?? screen.title}</span>
+        ${screen.Count && html`<span class="count"><${screen.Count} /></span>`}
+      </a>`)}`)}
+  </nav>`;
+}
+
+export function Frame({ options, screens = [], screen, children }) {
+  const { path } = useSignal(place);
+  const title = useSignal(ownTitle) || screen?.title;
+  const [isMenuOpen, setMenuOpen] = useState(false);
+  const main = useRef();
+  const { me } = session;
+  const hasNav = me && screens.some(({ icon }) => icon);
+  const isConsole = hasNav && options.layout === "console";
+
+  useEffect(() => {
+    document.title = [typeof title === "string" && title, `Doorstep ${options.name}`].filter(Boolean).join(" · ");
+  }, [title]);
+  useLayoutEffect(() => {
+    setMenuOpen(false);
+    scrollTo(0, 0);
+    if (me) main.current.focus({ preventScroll: true });
+  }, [path]);
+
+  const askToSignOut = () =>
+    confirm({ title: t("Sign out?", "退出登录？"), text: options.signOutWarning?.(), action: t("Sign out", "退出"), run: signOut });
+  return html`<div class="app ${isConsole ? "console" : "phone"} ${hasNav ? "with-nav" : ""} ${isMenuOpen ? "menu-open" : ""}"
+    onKeyDown=${({ key }) => key === "Escape" && setMenuOpen(false)}>
+    <button class="skip" onClick=${() => main.current.focus()}>${t("Skip to the content", "跳到正文")}</button>
+    <header class="bar">
+      ${isConsole && html`<${Button} quiet class="menu-button" icon="menu" label=${t("Menu", "菜单")}
+        aria-expanded=${isMenuOpen} aria-controls="nav" onClick=${() => setMenuOpen(!isMenuOpen)} />`}
+      <a class="brand" href="#/">
+        <img src="/static/icon.svg" alt="" width="28" height="28" />
+        <span class="brand-name">Doorstep</span><span class="brand-app clip">${options.name}</span>
+      </a>
+      ${about.sandbox && html`<span class="bar-note">${t("Sandbox", "沙盒")}</span>`}
+      <div class="bar-tools">
+        ${isConsole && html`<${CitySwitch} /><span class="bar-note">${roleName(me.role)}</span>`}
+        ${me && screens.some((one) => one.path === "/inbox") && html`<${Bell} />`}
+        <${Button} quiet class="language" lang=${t("zh-CN", "en")} onClick=${switchLanguage}>${t("中文", "EN")}<//>
+        ${me && html`<${Button} quiet icon="out" label=${t("Sign out", "退出登录")} onClick=${askToSignOut} />`}
+      </div>
+    </header>
+    ${hasNav && html`<${Navigation} screens=${screens} current=${screen} />`}
+    ${isMenuOpen && html`<div class="scrim" onClick=${() => setMenuOpen(false)} />`}
+    <div class="page">
+      <${OfflineBanner} text=${options.offlineText} />
+      <main class="screen stack ${screen?.wide ? "wide" : ""}" tabindex="-1" ref=${main}>
+        ${title && html`<div class="screen-title">
+          ${screen?.parent && html`<${Button} quiet icon="back" label=${t("Go back", "返回上一页")} onClick=${() => back(screen.parent)} />`}
+          <h1>${title}</h1>
+        </div>`}
+        ${children}
+      </main>
+    </div>
+  </div>`;
+}

@@ -1,0 +1,56 @@
+// Choosing a day, and a half hour in it at which somebody could come.
+
+import { useState } from "preact/hooks";
+import { html } from "./html.js";
+import { useLoad } from "./loading.js";
+import { api } from "./session.js";
+import { Empty, Loaded } from "./states.js";
+import { addDays, dayOf, nearDay, showTime, spellDay, today } from "./time.js";
+import { t } from "./words.js";
+
+const PARTS = [
+  [t("Early hours", "凌晨"), "00:00", "06:00"],
+  [t("Morning", "上午"), "06:00", "12:00"],
+  [t("Afternoon", "下午"), "12:00", "18:00"],
+  [t("Evening", "晚上"), "18:00", "24:00"],
+];
+
+export function DayPicker({ value, onChange, days = 14, cityId, from = today(cityId) }) {
+  return html`<div class="days" role="group" aria-label=${t("Day", "日期")}>
+    ${Array.from({ length: days }, (_, n) => addDays(from, n)).map((day) => html`
+      <button type="button" key=${day} data-day=${day} aria-pressed=${day === value} onClick=${() => onChange(day)}>
+        <small>${nearDay(day, cityId) ?? spellDay(day, { weekday: "short" })}</small>
+        <strong>${Number(day.slice(8))}</strong>
+        <small>${spellDay(day, { month: "short" })}</small>
+      </button>`)}
+  </div>`;
+}
+
+/** Until the reader picks a day, an evening with nothing left shows tomorrow. */
+export function FreeTimes({ serviceId, cityId, location, merchantId, value, onChange, days }) {
+  const [picked, setPicked] = useState(value && dayOf(value, cityId));
+  const wish = { service_id: serviceId, city_id: cityId, merchant_id: merchantId, ...location };
+  const free = useLoad(async () => {
+    const on = async (date) => ({ date, times: await api.all("/v1/availability", { ...wish, date }) });
+    const first = await on(picked || today(cityId));
+    return picked || first.times.length ? first : on(addDays(first.date, 1));
+  }, [wish, picked]);
+  const draw = ({ times }) => {
+    if (!times.length) {
+      return html`<${Empty} icon="calendar" title=${t("Nobody is free that day", "这一天没有可约时间")}
+        text=${t("Try another day.", "请换一天试试。")} />`;
+    }
+    return PARTS.map(([name, from, until]) => {
+      const within = times.filter(({ start }) => showTime(start, cityId) >= from && showTime(start, cityId) < until);
+      return within.length > 0 && html`<div class="times" role="group" aria-label=${name}>
+        <small class="muted">${name}</small>
+        ${within.map(({ start }) => html`<button type="button" key=${start} onClick=${() => onChange(start)}
+          aria-pressed=${Date.parse(start) === Date.parse(value)}>${showTime(start, cityId)}</button>`)}
+      </div>`;
+    });
+  };
+  return html`<div class="stack">
+    <${DayPicker} value=${picked || free.data?.date} onChange=${setPicked} cityId=${cityId} days=${days} />
+    <${Loaded} of=${free}>${draw}<//>
+  </div>`;
+}

@@ -1,0 +1,30 @@
+// Money in the installation's currency. The API counts in its smallest unit, and rates in basis points.
+
+import { about } from "./session.js";
+import { locale, number } from "./words.js";
+
+let made;
+
+function format() {
+  const { currency } = about;
+  if (made?.currency !== currency) {
+    const it = new Intl.NumberFormat(locale, { style: "currency", currency, currencyDisplay: "narrowSymbol" });
+    made = { currency, it, digits: it.resolvedOptions().maximumFractionDigits };
+  }
+  return made;
+}
+
+/** Read digit by digit, since 19.99 × 100 is not 1999 in floating point. NaN if it is no such number. */
+export function parseScaled(text, digits) {
+  const [, sign, whole, part = ""] = text.normalize("NFKC").trim().match(/^(-?)(\d*)(?:[.,。](\d*))?$/) ?? [];
+  if (!(whole || part) || part.length > digits) return NaN;
+  const scaled = Number(sign + whole + part.padEnd(digits, "0"));
+  return Number.isSafeInteger(scaled) ? scaled : NaN;
+}
+
+export const currencyDigits = () => format().digits;
+export const currencySign = () => format().it.formatToParts(0).find(({ type }) => type === "currency").value;
+export const money = (amount) => format().it.format(amount / 10 ** currencyDigits() || 0);
+export const moneyText = (amount) => (amount / 10 ** currencyDigits()).toFixed(currencyDigits());
+export const parseMoney = (text) => parseScaled(text, currencyDigits());
+export const percent = (bp) => `${number(bp / 100)}%`;

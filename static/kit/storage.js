@@ -1,0 +1,19 @@
+// What an app keeps on the device. Each app has its own keys, so that all four can be open at once.
+
+export const APP = location.pathname.match(/customer|merchant|worker|operator/)?.[0] ?? "page";
+
+const PREFIX = `doorstep.${APP}.`;
+export const TOKEN_KEY = `${PREFIX}token`;
+
+export const recall = (key) => JSON.parse(localStorage.getItem(PREFIX + key)) ?? undefined;
+
+export function remember(key, value) {
+  if (value === undefined) localStorage.removeItem(PREFIX + key);
+  else localStorage.setItem(PREFIX + key, JSON.stringify(value));
+}
+
+export function forgetAll() {
+  for (const key of Object.keys(localStorage)) {
+    if (key.startsWith(PREFIX)) localStorage.removeItem(key);
+  }
+}
