@@ -1,0 +1,1 @@
+"""The planner, beside giving each job to the nearest free worker."""

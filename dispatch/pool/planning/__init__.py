@@ -1,0 +1,1 @@
+"""Planning: automatic assignment, previews, and better arrangements of a day."""

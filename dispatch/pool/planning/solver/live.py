@@ -1,0 +1,79 @@
+"""Plans for real bookings."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from dispatch.bookings.booking import Booking
+from dispatch.pool.planning.questions import Assignment, LivePlan, LiveProblem, Travel
+from dispatch.pool.planning.solver.atlas import Atlas
+from dispatch.pool.planning.solver.day import Day, Plan
+from dispatch.pool.planning.solver.openings import Opening, Openings
+from dispatch.pool.planning.solver.search import search
+
+
+def atlas_of(problem: LiveProblem) -> Atlas:
+    places = [b.location for b in problem.bookings]
+    for roster in problem.rosters:
+        places.append(roster.merchant.location)
+        places += [slot.place for diary in roster.diaries for slot in diary.reserved]
+    return Atlas(places, problem.settings)
+
+
+def plan_live(
+    problem: LiveProblem, atlas: Atlas, deadline: Callable[[float], float]
+) -> Iterator[LivePlan]:
+    bookings = sorted(problem.bookings, key=lambda b: b.starts_at)
+    source = Openings(problem, bookings, atlas)
+    openings = list(source)
+    day = _day(problem, bookings, source, openings, atlas)
+    present = defaultdict(list)
+    for j, crew in day.usual.items():
+        for v in crew:
+            present[v].append(j)
+    present_minutes = Plan(day).travel(present)
+    travel: Travel = "straight_lines" if atlas.roads is None else "roads"
+    for plan in search(day, deadline):
+        crews = defaultdict(list)
+        for opening, route in zip(openings, plan.routes, strict=True):
+            for j in route:
+                crews[j, opening.team].append(opening.worker_id)
+        assignments = [
+            Assignment(bookings[j].id, problem.rosters[team].merchant.id, crew)
+            for (j, team), crew in sorted(crews.items())
+        ]
+        minutes = plan.travel(dict(enumerate(plan.routes)))
+        yield LivePlan(assignments, minutes, present_minutes, travel)
+
+
+def _day(
+    problem: LiveProblem,
+    bookings: list[Booking],
+    source: Openings,
+    openings: list[Opening],
+    atlas: Atlas,
+) -> Day:
+    ends = [one.origin for one in openings] + [one.destination for one in openings]
+    place, start, end = np.array(ends, float).reshape(-1, 3).T
+    able = np.zeros((len(openings), len(bookings)), bool)
+    for row, opening in zip(able, openings, strict=True):
+        row[opening.jobs] = True
+    usual = {
+        j: [v for v in np.flatnonzero(able[:, j]).tolist() if openings[v].worker_id in b.worker_ids]
+        for j, b in enumerate(bookings)
+        if b.worker_ids
+    }
+    return Day(
+        place=np.append(source.place, place).astype(np.intp),
+        start=np.append(source.start, start),
+        end=np.append(source.end, end),
+        between=atlas.between,
+        longest_leg=atlas.longest_leg(),
+        able=able,
+        crew=np.array([b.crew for b in bookings]),
+        idle=atlas.between(*place.astype(np.intp).reshape(2, -1))[0],
+        team=np.array([one.team for one in openings], np.intp),
+        room=np.array([roster.room for roster in problem.rosters], np.intp),
+        usual=usual,
+    )

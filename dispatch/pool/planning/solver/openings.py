@@ -1,0 +1,153 @@
+"""Turns bookings and diaries into openings, by the rules that the grab goes by."""
+
+from collections.abc import Callable, Hashable, Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from dispatch.bookings.booking import Booking
+from dispatch.pool.planning.questions import BREAK, LiveProblem, Roster
+from dispatch.pool.planning.rules import is_open_to
+from dispatch.pool.planning.solver.atlas import MINUTE, Atlas
+from dispatch.pool.planning.solver.day import Ints, Mask
+from dispatch.schedule.crews import Diary
+from dispatch.shops.merchants import Merchant
+
+_MICROSECOND = timedelta(microseconds=1)
+_BREAK = BREAK / _MICROSECOND
+# What `_Kinds` lets one booking stand for in `is_open_to`, given that both lie within reach.
+_OFFER = (
+    *("service_id", "starts_at", "chosen_merchant_id", "favoured_merchant_id", "favoured_until"),
+    "city_id",
+)
+
+
+class Stop(NamedTuple):
+    place: int
+    start: float
+    end: float
+
+
+class Opening(NamedTuple):
+    team: int
+    worker_id: str
+    origin: Stop
+    destination: Stop
+    jobs: Ints
+
+
+class _Kinds:
+    """Bookings that a rule cannot tell apart, so that it is asked once for them all."""
+
+    def __init__(self, bookings: list[Booking], key: Callable[[Booking], Hashable]) -> None:
+        numbers: dict[Hashable, int] = {}
+        self._kind = np.array([numbers.setdefault(key(b), len(numbers)) for b in bookings])
+        self._bookings = bookings
+
+    def those(self, jobs: Ints, rule: Callable[[Booking], bool]) -> Ints:
+        _, firsts, kind = np.unique(self._kind[jobs], return_index=True, return_inverse=True)
+        return jobs[np.array([rule(self._bookings[j]) for j in jobs[firsts]], bool)[kind]]
+
+
+class Openings:
+    """`bookings` are in order of start."""
+
+    def __init__(self, problem: LiveProblem, bookings: list[Booking], atlas: Atlas) -> None:
+        self._problem, self._bookings, self._atlas = problem, bookings, atlas
+        self.place = np.array([atlas.number[b.location] for b in bookings])
+        self.start = np.array([self._time(b.starts_at) for b in bookings])
+        self.end = np.array([self._time(b.ends_at) for b in bookings])
+        self._services = _Kinds(bookings, lambda b: b.service_id)
+        self._spans = _Kinds(bookings, lambda b: (b.starts_at, b.ends_at))
+        self._offers = _Kinds(bookings, self._offer)
+        self._favours = {j: b for j, b in enumerate(bookings) if b.favoured_worker_ids}
+        # Across a lull in the bookings that is this long, workers go home and nothing clashes.
+        lull = max(_BREAK, max(atlas.longest_leg(), problem.settings.travel_minutes) * MINUTE)
+        busy_until = np.maximum.accumulate(self.end)
+        cuts = np.flatnonzero(self.start[1:] - busy_until[:-1] >= lull) + 1
+        self._shift = np.searchsorted(cuts, np.arange(len(bookings)), side="right")
+        self._shift_start = self.start[np.append(0, cuts)] - _BREAK
+        self._shift_end = busy_until[np.append(cuts, len(bookings)) - 1] + _BREAK
+
+    def __iter__(self) -> Iterator[Opening]:
+        for team, roster in enumerate(self._problem.rosters):
+            offered = self._offered(roster)
+            openings = [
+                Opening(team, diary.worker.id, *found)
+                for diary in roster.diaries
+                for found in self._gaps(diary, roster.merchant, offered)
+            ]
+            yield from self._favouring(openings, roster.merchant)
+
+    def _offer(self, b: Booking) -> Hashable:
+        since = b.favoured_until or b.pooled_at or b.created_at
+        longest_delay = timedelta(seconds=max(self._problem.settings.star_delay_seconds))
+        delayed_from = since if since + longest_delay > self._problem.now else None
+        return *(getattr(b, name) for name in _OFFER), *b.barred_merchant_ids, delayed_from
+
+    def _offered(self, roster: Roster) -> Ints:
+        problem, merchant = self._problem, roster.merchant
+        if problem.is_held:
+            return np.arange(len(self._bookings))
+        km = self._atlas.km(self._atlas.number[merchant.location], self.place)
+        near = np.flatnonzero(km <= merchant.shop.radius_km(merchant.radius_km, problem.now))
+        return self._offers.those(
+            near, lambda b: is_open_to(b, merchant, problem.now, problem.settings)
+        )
+
+    def _gaps(
+        self, diary: Diary, merchant: Merchant, jobs: Ints
+    ) -> Iterator[tuple[Stop, Stop, Ints]]:
+        worker, skills = diary.worker, diary.worker.service_ids(merchant)
+        jobs = self._services.those(jobs, lambda b: worker.active and b.service_id in skills)
+        if diary.leave:
+            jobs = self._spans.those(jobs, lambda b: not diary.on_leave(b.starts_at, b.ends_at))
+        if worker.hours is not None:
+            jobs = self._spans.those(
+                jobs, lambda b: merchant.is_within(worker.hours, b.starts_at, b.ends_at)
+            )
+        base = self._atlas.number[merchant.location]
+        home, back_home = Stop(base, -np.inf, -np.inf), Stop(base, np.inf, np.inf)
+        held = [
+            Stop(self._atlas.number[slot.place], self._time(slot.start), self._time(slot.end))
+            for slot in sorted(diary.reserved, key=lambda slot: slot.start)
+        ]
+        before = home
+        for after in [*held, back_home]:
+            inside = jobs[(before.end <= self.start[jobs]) & (self.end[jobs] <= after.start)]
+            if len(inside) and held:
+                inside = inside[self._fit(before, inside, after)]
+            for shift in np.unique(self._shift[inside]):
+                origin = before if before.end > self._shift_start[shift] else home
+                destination = after if after.start < self._shift_end[shift] else back_home
+                yield origin, destination, inside[self._shift[inside] == shift]
+            # A job that overruns may end after the next one does.
+            before = max(before, after, key=lambda stop: stop.end)
+
+    def _fit(self, before: Stop, jobs: Ints, after: Stop) -> Mask:
+        between, place = self._atlas.between, self.place[jobs]
+        arrives = before.end + between(before.place, place)[1] <= self.start[jobs]
+        return arrives & (self.end[jobs] + between(place, after.place)[1] <= after.start)
+
+    def _favouring(self, openings: list[Opening], merchant: Merchant) -> list[Opening]:
+        """Where those who came last time are free, their colleagues stand back."""
+        for j, b in self._favours.items():
+            if b.favoured_merchant_id != merchant.id:
+                continue
+            free = {
+                o.worker_id
+                for o in openings
+                if o.worker_id in b.favoured_worker_ids and j in o.jobs
+            }
+            if self._problem.is_held:
+                free &= set(b.worker_ids)
+            if len(free) >= b.crew:
+                openings = [
+                    o if o.worker_id in free else o._replace(jobs=o.jobs[o.jobs != j])
+                    for o in openings
+                ]
+        return openings
+
+    def _time(self, at: datetime) -> float:
+        return (at - self._problem.now) / _MICROSECOND

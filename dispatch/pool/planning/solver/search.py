@@ -1,0 +1,35 @@
+"""The planner: serve as many jobs as possible, then travel least."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from dispatch.pool.planning.solver.construct import construct
+from dispatch.pool.planning.solver.day import Day, Plan
+
+
+def search(day: Day, deadline: Callable[[float], float]) -> Iterator[Plan]:
+    """Ever better plans, until the best is proved or time is up. Each is feasible.
+
+    `deadline` is given the time of the first plan.
+    """
+    plan = construct(day)
+    # The first plan is already the best for a job that competes with no other.
+    open_parts = [part for part in day.parts() if len(part[1]) > 1 or day.usual]
+    if not open_parts:
+        yield plan
+        return
+    # Importing SciPy takes longer than most rounds do.
+    from dispatch.pool.planning.solver.improve import Part
+
+    began = time.monotonic()
+    until = began + (deadline(began) - began) * 0.95
+    yield plan
+    parts = sorted((Part(plan, *part) for part in open_parts), key=lambda part: len(part.jobs))
+    while parts and time.monotonic() < until:
+        left = sum(len(part.jobs) for part in parts)
+        for part in parts:
+            now = time.monotonic()
+            for _ in part.improvements(now + (until - now) * len(part.jobs) / left):
+                yield plan
+            left -= len(part.jobs)
+        parts = [part for part in parts if not part.is_done]
