@@ -24,41 +24,41 @@ from server.reports.exports.writing import FILES, Export, written
 
 route = Routes("Exports")
 
-_A_FILE = Options(
+A_FILE = Options(
     returns=bytes,
     media_types=tuple(file.MEDIA_TYPE for file in FILES.values()),
     refusals=(Code.TOO_LARGE, Code.RATE_LIMITED),
 )
 
 
-@route("GET /v1/exports/statements/{id}", EARNERS, **_A_FILE)
+@route("GET /v1/exports/statements/{id}", EARNERS, **A_FILE)
 async def export_statement(
     node: Node, request: web.Request, actor: Actor, id: str, query: FileWish
 ) -> web.StreamResponse:
     """A statement's lines, as CSV or XLSX"""
     async with node.reads.connection(READ_WITHIN_S) as conn:
         sheet = await statement_sheet(conn, actor, id)
-    return await _send(node, request, actor, query, sheet)
+    return await send_sheet(node, request, actor, query, sheet)
 
 
-@route("GET /v1/exports/journal", FINANCE, **_A_FILE)
+@route("GET /v1/exports/journal", FINANCE, **A_FILE)
 async def export_journal(
     node: Node, request: web.Request, actor: Actor, query: JournalWish
 ) -> web.StreamResponse:
     """The journal's entries of a period, an order or an account, as CSV or XLSX"""
     sheet = journal_sheet(query, node.settings.current.settlement_timezone)
-    return await _send(node, request, actor, query, sheet)
+    return await send_sheet(node, request, actor, query, sheet)
 
 
-@route("GET /v1/exports/withdrawals", FINANCE, **_A_FILE)
+@route("GET /v1/exports/withdrawals", FINANCE, **A_FILE)
 async def export_withdrawals(
     node: Node, request: web.Request, actor: Actor, query: WithdrawalsWish
 ) -> web.StreamResponse:
     """The withdrawals that finance is to pay by hand, or has paid, as CSV or XLSX"""
-    return await _send(node, request, actor, query, withdrawals_sheet(query))
+    return await send_sheet(node, request, actor, query, withdrawals_sheet(query))
 
 
-async def _send(
+async def send_sheet(
     node: Node, request: web.Request, actor: Actor, wish: FileWish, sheet: Sheet
 ) -> web.StreamResponse:
     async with node.reads.connection(READ_WITHIN_S) as conn:

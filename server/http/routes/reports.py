@@ -1,5 +1,45 @@
-"""Reports."""
+"""The business in figures, and each merchant's summaries."""
 
-from server.http.routing import Routes
+from aiohttp import web
+
+from core.actors import Actor
+from core.database import Conn
+from core.paging import Page
+from core.refusals import Code
+from server.accounts.roles import EARNERS, OPERATORS
+from server.http.routes.exports import A_FILE, send_sheet
+from server.http.routing import READ_WITHIN_S, Routes
+from server.node import Node
+from server.places import Places
+from server.reports.figures import Report, ReportFileWish, ReportWish, read_report, report_sheet
+from server.reports.summaries import Summary, SummarySearch, read_summaries
 
 route = Routes("Reports")
+
+_REPORT_WITHIN_S = 60
+# Each holds a connection, of the six that all reading shares.
+_BEING_WORKED_OUT = Places(3, 3, "reports", "being worked out")
+
+
+@route("GET /v1/reports", OPERATORS, refusals=(Code.RATE_LIMITED,))
+async def get_report(node: Node, actor: Actor, query: ReportWish) -> Report:
+    """Bookings, revenue, rates, time to grab, ratings and mall sales, by period and by city"""
+    with _BEING_WORKED_OUT.taken_by(actor):
+        async with node.reads.connection(_REPORT_WITHIN_S) as conn:
+            return await read_report(conn, actor, query)
+
+
+@route("GET /v1/exports/report", OPERATORS, **A_FILE)
+async def export_report(
+    node: Node, request: web.Request, actor: Actor, query: ReportFileWish
+) -> web.StreamResponse:
+    """The report's figures for each city and period, as CSV or XLSX"""
+    async with node.reads.connection(READ_WITHIN_S) as conn:
+        sheet = await report_sheet(conn, actor, query)
+    return await send_sheet(node, request, actor, query.file, sheet)
+
+
+@route("GET /v1/merchants/{id}/summaries", EARNERS)
+async def get_summaries(conn: Conn, actor: Actor, id: str, query: SummarySearch) -> Page[Summary]:
+    """A merchant's daily or monthly summaries, newest first"""
+    return await read_summaries(conn, actor, id, query)

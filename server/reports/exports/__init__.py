@@ -1,1 +1,1 @@
-"""Statements, the journal and withdrawals as CSV and XLSX files."""
+"""Statements, the journal, withdrawals and reports as CSV and XLSX files."""

@@ -11,7 +11,7 @@ from babel.numbers import get_currency_precision
 from core.languages import Language
 from core.settings import Settings
 
-Kind = Literal["text", "word", "number", "money", "time", "day"]
+Kind = Literal["text", "word", "number", "decimal", "share", "money", "time", "day"]
 Cell = str | int | Decimal | datetime | date | None
 
 

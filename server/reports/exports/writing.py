@@ -4,9 +4,8 @@ So a slow reader holds no connection, a failure is an ordinary refusal, and the 
 """
 
 import asyncio
-from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from core.actors import Actor
 from core.database import Conn, Database
 from core.refusals import Code, Refusal
+from server.places import Places
 from server.reports.exports.csv_file import CsvFile
 from server.reports.exports.sheet import Locale, Sheet
 from server.reports.exports.sheets import Format
@@ -33,29 +33,9 @@ class Export(NamedTuple):
     locale: Locale
 
 
-class _Places:
-    """They are counted for the process, whose processor and disk they protect."""
-
-    def __init__(self, most: int, most_each: int, what: str) -> None:
-        self._most, self._most_each, self._what = most, most_each, what
-        self._taken: Counter[Actor] = Counter()
-
-    @contextmanager
-    def taken_by(self, reader: Actor) -> Iterator[None]:
-        if self._taken[reader] >= self._most_each:
-            raise Refusal(Code.RATE_LIMITED, f"You have {self._most_each} exports {self._what}.")
-        if self._taken.total() >= self._most:
-            raise Refusal(Code.RATE_LIMITED, f"{self._most} exports are {self._what}. Try again.")
-        self._taken[reader] += 1
-        try:
-            yield
-        finally:
-            self._taken -= Counter([reader])
-
-
 # Each of these holds a connection, of the six that all reading shares.
-_BEING_WRITTEN = _Places(2, 2, "being written")
-_UNDER_WAY = _Places(16, 2, "under way")
+_BEING_WRITTEN = Places(2, 2, "exports", "being written")
+_UNDER_WAY = Places(16, 2, "exports", "under way")
 
 
 @asynccontextmanager

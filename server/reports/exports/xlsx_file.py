@@ -27,6 +27,8 @@ class XlsxFile:
             "text": (page.write_string, "@", "left"),
             "word": (page.write_string, "@", "left"),
             "number": (page.write_number, "0", "center"),
+            "decimal": (page.write_number, "General", "center"),
+            "share": (page.write_number, "0.0%", "center"),
             "money": (page.write_number, money, "right"),
             "time": (page.write_datetime, "yyyy-mm-dd hh:mm:ss", "left"),
             "day": (page.write_datetime, "yyyy-mm-dd", "left"),
@@ -37,7 +39,7 @@ class XlsxFile:
             write, pattern, side = ways[column.kind]
             look = self._book.add_format({"num_format": pattern, "align": side})
             # The filter's button covers the end of a heading.
-            page.set_column(place, place, column.width + 2)
+            page.set_column(place, place, column.width + 2, look)
             heading = self._book.add_format(_HEADING | {"align": side})
             page.write_string(0, place, locale.heading(column), heading)
             self._writers.append((write, look))

@@ -1,0 +1,16 @@
+"""Reports, summaries and imports."""
+
+from tests.server.http.areas import Requests
+
+ROLES = {
+    "support finance": "GET /v1/reports, GET /v1/exports/report",
+    "merchant finance": "GET /v1/merchants/{id}/summaries",
+}
+
+
+async def prepare(scene, finished, merchant):
+    days = {"first_day": str(scene.monday), "last_day": str(scene.monday)}
+    return Requests(
+        ids={"merchants/{id}": merchant.id, "imports/{kind}": "customers"},
+        queries={"GET /v1/reports": days, "GET /v1/exports/report": days},
+    )
