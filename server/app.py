@@ -47,6 +47,7 @@ from ledger.mall.handlers import mall_handlers
 from ledger.mall.recommendations.conditions import Conditions
 from ledger.money.handlers import money_handlers
 from ledger.money.providers.sandbox import SandboxGateway
+from server.accounts.by_phone import shut_out_dismissed
 from server.accounts.doorman import Doorman
 from server.accounts.tokens import TOKEN_REVOKED
 from server.config import Config
@@ -177,7 +178,7 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
             tell_of_bookings,
         ),
         NOTICE_POSTED.heard_by(audience.hear),
-        AUDITED.heard_by(tell_of_audited),
+        AUDITED.heard_by(tell_of_audited, shut_out_dismissed),
         *await clients.enter_async_context(open_channels(config.providers, work, clock)),
         *stranded_handlers(),
         *star_handlers(work),

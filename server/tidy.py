@@ -8,6 +8,7 @@ from core.inbox import forget_old_notices
 from core.outbox import Leased, task
 from core.transactions import Transactions
 from ledger.mall.recommendations.occasions import forget_old_occasions
+from server.accounts.throttles import forget_expired_throttles
 from server.accounts.tokens import forget_expired_tokens
 from server.outbound.claims import forget_expired_claims
 from server.outbound.deliveries import forget_old_deliveries
@@ -16,6 +17,7 @@ _ROWS_PER_TRANSACTION = 2000
 _FORGETTERS = (
     forget_expired_keys,
     forget_expired_tokens,
+    forget_expired_throttles,
     forget_expired_claims,
     forget_old_deliveries,
     forget_old_notices,

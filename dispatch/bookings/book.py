@@ -19,7 +19,7 @@ from dispatch.shops.listings import serving
 from dispatch.shops.merchants import MERCHANTS, Merchant
 from ledger.directory.addresses import Address
 from ledger.directory.cities import CITIES, City
-from ledger.directory.customers import CUSTOMERS, Customer
+from ledger.directory.customers import Customer, ordering_customer
 from ledger.directory.services import SERVICES, Service
 from ledger.mall.passes import Visit, next_visit, use_visit
 from ledger.money.charges import Charge
@@ -155,7 +155,7 @@ async def _read(
     customer_id = named if actor == SYSTEM and named else actor.acting_as("customer", named)
     start = utc(new.start, "start")
     return (
-        await CUSTOMERS.get(tx.conn, customer_id),
+        await ordering_customer(tx.conn, customer_id),
         await SERVICES.get(tx.conn, new.service_id),
         await CITIES.get(tx.conn, new.address.city_id),
         start,
