@@ -52,7 +52,7 @@ class LiveDay:
 
     async def crews(self, conn: "asyncpg.Connection[asyncpg.Record]") -> dict[Visit, list[Hand]]:
         rows = await conn.fetch("SELECT id, worker_ids FROM bookings WHERE state = 'grabbed'")
-        given = {id: crew for id, crew in map(tuple, rows)}
+        given = {row["id"]: row["worker_ids"] for row in rows}
         hands = {self._ids[hand]: hand for hand in self._city.hands}
         return {
             visit: [hands[id] for id in given[self._ids[visit]]]

@@ -43,7 +43,9 @@ class Day:
     room: Ints
     """By team: how many jobs it may be given."""
     usual: dict[int, list[int]] = field(default_factory=dict)
-    """By job: the openings that it begins with, and keeps unless something is gained."""
+    """By job: the openings that it is first given to."""
+    loyalty: float = 0
+    """The minutes of travel that it is worth for a job to stay with one of those."""
 
     def origin(self, opening: Index) -> Index:
         return len(self.crew) + opening
@@ -64,9 +66,17 @@ class Day:
         is_empty = np.minimum(a, b) >= len(self.crew)
         return np.where(is_empty, self.idle[openings], self.leg(a, b))
 
+    def is_usual(self, openings: Index, jobs: Ints) -> Mask:
+        """Opening by job."""
+        found = np.zeros((len(openings), len(jobs)), bool)
+        for n, job in enumerate(jobs.tolist() if self.usual else []):
+            for v in self.usual.get(job, []):
+                found[:, n] |= np.equal(openings, v)
+        return found
+
     def penalty(self, jobs: Index) -> float:
         """A price for leaving one of these jobs unserved that no saving in travel can reach."""
-        return float(2 * self.crew[jobs].sum() * self.longest_leg + 1)
+        return float(self.crew[jobs].sum() * (2 * self.longest_leg + self.loyalty) + 1)
 
     def parts(self) -> Iterator[tuple[Ints, Ints]]:
         """Openings and jobs in groups that have no bearing on each other."""

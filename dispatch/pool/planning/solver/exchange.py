@@ -12,9 +12,6 @@ from scipy.optimize import linear_sum_assignment
 
 from dispatch.pool.planning.solver.day import EPSILON, Floats, Ints, Plan
 
-# Enough to settle a tie, and too little to be worth any travel.
-_FOR_KEEPING = 10 * EPSILON
-
 
 def exchange(plan: Plan, openings: Ints, unserved: Ints, span: range) -> bool:
     """`span` is of job numbers. Each `unserved` job is one more piece. Says whether it gained."""
@@ -63,9 +60,7 @@ def _costs(
     worth = (sizes[full] + has_crew * 100) * day.penalty(jobs)
     placed = day.leg(before[:, None], jobs[firsts]) + day.leg(jobs[lasts], after[:, None])
     placed += np.add.reduceat(onward, firsts) - worth
-    if day.usual:
-        is_usual = np.array([np.isin(openings, day.usual.get(j, [])) for j in jobs]).T
-        placed -= np.add.reduceat(is_usual * _FOR_KEEPING, firsts, axis=1)
+    placed -= np.add.reduceat(day.is_usual(openings, jobs) * day.loyalty, firsts, axis=1)
 
     team = day.team[openings]
     is_own_team = team[:, None] == np.append(team, np.full(len(pieces) - count, -1))[full]

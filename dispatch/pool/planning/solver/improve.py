@@ -36,10 +36,6 @@ class Part:
             yield from exact.improvements()
             self.is_done = exact.is_proved
         yield from self._piece_by_piece(until)
-        if self._day.usual and len(self._openings) <= 10 * _EXCHANGED_AT_ONCE:
-            # Of equal plans, the one that leaves most jobs with their usual workers.
-            exchange(self._plan, self._openings, self.jobs[:0], range(len(self._day.crew)))
-            yield
 
     def _piece_by_piece(self, until: float) -> Iterator[None]:
         """Exchanges are cheap, so replanning gets its turn as they stop gaining."""

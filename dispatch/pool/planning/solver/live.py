@@ -12,6 +12,8 @@ from dispatch.pool.planning.solver.day import Day, Plan
 from dispatch.pool.planning.solver.openings import Opening, Openings
 from dispatch.pool.planning.solver.search import search
 
+_WORTH_A_CHANGE_MINUTES = 0.5
+
 
 def atlas_of(problem: LiveProblem) -> Atlas:
     places = [b.location for b in problem.bookings]
@@ -32,7 +34,7 @@ def plan_live(
     for j, crew in day.usual.items():
         for v in crew:
             present[v].append(j)
-    present_minutes = Plan(day).travel(present)
+    present_minutes = Plan(day).travel(present) if problem.is_held else 0
     travel: Travel = "straight_lines" if atlas.roads is None else "roads"
     for plan in search(day, deadline):
         crews = defaultdict(list)
@@ -60,9 +62,9 @@ def _day(
     for row, opening in zip(able, openings, strict=True):
         row[opening.jobs] = True
     usual = {
-        j: [v for v in np.flatnonzero(able[:, j]).tolist() if openings[v].worker_id in b.worker_ids]
+        j: [v for v in np.flatnonzero(able[:, j]).tolist() if openings[v].worker_id in crew]
         for j, b in enumerate(bookings)
-        if b.worker_ids
+        if (crew := b.worker_ids or b.favoured_worker_ids)
     }
     return Day(
         place=np.append(source.place, place).astype(np.intp),
@@ -76,4 +78,6 @@ def _day(
         team=np.array([one.team for one in openings], np.intp),
         room=np.array([roster.room for roster in problem.rosters], np.intp),
         usual=usual,
+        # Who came last time is worth any detour, though never a job left unserved.
+        loyalty=_WORTH_A_CHANGE_MINUTES if problem.is_held else 4 * atlas.longest_leg(),
     )

@@ -14,10 +14,11 @@ ENDS = -1
 
 def pools_of(day: Day, openings: Ints, jobs: Ints) -> list[list[int]]:
     alike = defaultdict(list)
-    for v, able in zip(openings.tolist(), day.able[np.ix_(openings, jobs)], strict=True):
+    rows = np.hstack([day.able[np.ix_(openings, jobs)], day.is_usual(openings, jobs)])
+    for v, row in zip(openings.tolist(), rows, strict=True):
         a, b = day.origin(v), day.destination(v)
         ends = day.place[a], day.end[a], day.place[b], day.start[b]
-        alike[day.team[v], ends, able.tobytes()].append(v)
+        alike[day.team[v], ends, row.tobytes()].append(v)
     return list(alike.values())
 
 
@@ -70,7 +71,9 @@ class Network:
 
     def value(self, routes: dict[int, list[int]]) -> float:
         served = {j for route in routes.values() for j in route}
-        return self._plan.travel(routes) + (len(self._jobs) - len(served)) * self.penalty
+        day, unserved = self._plan.day, len(self._jobs) - len(served)
+        kept = sum(v in day.usual.get(j, []) for v, route in routes.items() for j in route)
+        return self._plan.travel(routes) + unserved * self.penalty - kept * day.loyalty
 
     def routes(self, flow: Floats) -> dict[int, list[int]]:
         """Follows a whole flow from each pool's origin."""
@@ -117,6 +120,7 @@ class Network:
         costs[:-1, :-1] = self._links[np.ix_(own, own)]
         costs[-1, :-1] = day.leg(day.origin(v), jobs) - day.idle[v]
         costs[:-1, -1] = day.leg(jobs, day.destination(v))
+        costs[:, :-1] -= day.is_usual([v], jobs) * day.loyalty
         tail, head = np.nonzero(np.isfinite(costs))
         arcs = self._add(costs[tail, head], np.minimum(crew[tail], crew[head]))
         passing = np.append(self._rows(len(own), 0), supply)

@@ -16,7 +16,7 @@ from dispatch.shops.merchants import Merchant
 
 _MICROSECOND = timedelta(microseconds=1)
 _BREAK = BREAK / _MICROSECOND
-# What `_Kinds` lets one booking stand for in `is_open_to`, given that both lie within reach.
+# With its place, who is barred and when it was pooled: all that `is_open_to` reads of a booking.
 _OFFER = (
     *("service_id", "starts_at", "chosen_merchant_id", "favoured_merchant_id", "favoured_until"),
     "city_id",
@@ -61,7 +61,6 @@ class Openings:
         self._services = _Kinds(bookings, lambda b: b.service_id)
         self._spans = _Kinds(bookings, lambda b: (b.starts_at, b.ends_at))
         self._offers = _Kinds(bookings, self._offer)
-        self._favours = {j: b for j, b in enumerate(bookings) if b.favoured_worker_ids}
         # Across a lull in the bookings that is this long, workers go home and nothing clashes.
         lull = max(_BREAK, max(atlas.longest_leg(), problem.settings.travel_minutes) * MINUTE)
         busy_until = np.maximum.accumulate(self.end)
@@ -73,12 +72,9 @@ class Openings:
     def __iter__(self) -> Iterator[Opening]:
         for team, roster in enumerate(self._problem.rosters):
             offered = self._offered(roster)
-            openings = [
-                Opening(team, diary.worker.id, *found)
-                for diary in roster.diaries
-                for found in self._gaps(diary, roster.merchant, offered)
-            ]
-            yield from self._favouring(openings, roster.merchant)
+            for diary in roster.diaries:
+                for found in self._gaps(diary, roster.merchant, offered):
+                    yield Opening(team, diary.worker.id, *found)
 
     def _offer(self, b: Booking) -> Hashable:
         since = b.favoured_until or b.pooled_at or b.created_at
@@ -129,25 +125,6 @@ class Openings:
         between, place = self._atlas.between, self.place[jobs]
         arrives = before.end + between(before.place, place)[1] <= self.start[jobs]
         return arrives & (self.end[jobs] + between(place, after.place)[1] <= after.start)
-
-    def _favouring(self, openings: list[Opening], merchant: Merchant) -> list[Opening]:
-        """Where those who came last time are free, their colleagues stand back."""
-        for j, b in self._favours.items():
-            if b.favoured_merchant_id != merchant.id:
-                continue
-            free = {
-                o.worker_id
-                for o in openings
-                if o.worker_id in b.favoured_worker_ids and j in o.jobs
-            }
-            if self._problem.is_held:
-                free &= set(b.worker_ids)
-            if len(free) >= b.crew:
-                openings = [
-                    o if o.worker_id in free else o._replace(jobs=o.jobs[o.jobs != j])
-                    for o in openings
-                ]
-        return openings
 
     def _time(self, at: datetime) -> float:
         return (at - self._problem.now) / _MICROSECOND

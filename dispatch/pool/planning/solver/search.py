@@ -14,7 +14,7 @@ def search(day: Day, deadline: Callable[[float], float]) -> Iterator[Plan]:
     """
     plan = construct(day)
     # The first plan is already the best for a job that competes with no other.
-    open_parts = [part for part in day.parts() if len(part[1]) > 1 or day.usual]
+    open_parts = [part for part in day.parts() if len(part[1]) > 1 or part[1][0] in day.usual]
     if not open_parts:
         yield plan
         return

@@ -201,3 +201,12 @@ def test_a_worker_goes_home_overnight_and_a_head_start_and_last_times_worker_are
     *_, plan = live_plans(problem)
     assert [a.worker_ids for a in plan.assignments] == [["new"], ["known"], ["distant"]]
     assert plan.minutes == pytest.approx(2 * (1.11 + 1.11 + 10.01) * 3, abs=0.1)
+
+
+def test_last_times_worker_is_not_preferred_at_the_price_of_a_job():
+    firm = Firm("m", (31, 121), 50, 9)
+    hands = [Hand("known", firm, ("a", "b"), (0, 1440)), Hand("new", firm, ("a",), (0, 1440))]
+    problem = live_problem(hands, [Visit(id, id, firm.place, 600, 660) for id in "ab"])
+    problem.bookings[0].favoured_worker_ids = ["known"]
+    *_, plan = live_plans(problem)
+    assert [a.worker_ids for a in plan.assignments] == [["new"], ["known"]]
