@@ -25,7 +25,7 @@ from ledger.mall.catalogue import (
 from ledger.mall.pictures import Pictures, check_pictures
 from ledger.mall.stock import MOST_IN_STOCK, note_supply
 
-_MOST_SKUS = 200
+MOST_SKUS = 200
 
 
 class NewSku(Input):
@@ -55,7 +55,7 @@ class NewSku(Input):
 class NewProduct(Input):
     name: Name
     category: Name
-    skus: Annotated[list[NewSku], Meta(min_length=1, max_length=_MOST_SKUS)]
+    skus: Annotated[list[NewSku], Meta(min_length=1, max_length=MOST_SKUS)]
     description: Note | None = None
     pictures: Pictures | None = None
     service_id: Id | None = None
@@ -105,8 +105,8 @@ async def change_product(tx: Tx, actor: Actor, id: str, change: ProductChange) -
 async def add_sku(tx: Tx, actor: Actor, product_id: str, new: NewSku) -> SkuView:
     await _check(tx, new)
     await PRODUCTS.get(tx.conn, product_id, lock=True)
-    if len((await read_product(tx.conn, product_id)).skus) >= _MOST_SKUS:
-        raise Refusal(Code.WRONG_STATE, f"A product has at most {_MOST_SKUS} SKUs.")
+    if len((await read_product(tx.conn, product_id)).skus) >= MOST_SKUS:
+        raise Refusal(Code.WRONG_STATE, f"A product has at most {MOST_SKUS} SKUs.")
     sku = await _insert_sku(tx, product_id, new)
     await audit(tx, actor, "sku.created", sku.id, new)
     return sku_view(sku)

@@ -3,10 +3,11 @@
 import click
 
 from server.cli.demo import demo
+from server.cli.importing import import_file
 from server.cli.serve import serve
 from server.cli.verify import verify
 
 
-@click.group(commands=[demo, serve, verify])
+@click.group(commands=[demo, import_file, serve, verify])
 def main() -> None:
     """Doorstep, the real-time dispatch server for home-service marketplaces."""

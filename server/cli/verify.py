@@ -1,20 +1,13 @@
 """`doorstep verify`: audits a database, and changes nothing in it."""
 
 import asyncio
-import os
-import signal
-from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 
-import asyncpg
 import click
 
-from core.database import Conn
-from core.migrate import shipped
-from server.cli.embedded.existing import existing_database
-from server.cli.embedded.stores import StoresUnavailable, default_data_dir
 from server.cli.options import data_dir_option
+from server.cli.present_database import OUT_OF_REACH, present_database, with_this_schema
 from server.reports import verify as auditor
 
 _FOUND_FAULTS = 1
@@ -37,13 +30,10 @@ def verify(data_dir: Path | None) -> None:
     that of `doorstep serve`. Nodes may be running. It exits with 0 if all is well, 1 if it found
     something, and 3 if it could not check.
     """
-    named = None if data_dir else os.environ.get("DOORSTEP_DATABASE_URL")
-    folder = data_dir or default_data_dir() / "serve"
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with nullcontext(named) if named else existing_database(folder) as url:
+        with present_database(data_dir) as url:
             found = asyncio.run(_audit(url))
-    except (StoresUnavailable, OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+    except OUT_OF_REACH as error:
         raise CannotCheck(error) from None
     except KeyboardInterrupt:
         # Left to click, it would exit as if something had been found.
@@ -66,24 +56,6 @@ async def _audit(url: str) -> int:
         if rest := result.total - len(result.findings):
             click.echo(f"    and {rest} more")
 
-    try:
-        conn = await asyncpg.connect(url, timeout=10)
-    except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
-        raise CannotCheck(f"Could not connect to PostgreSQL: {error!r}") from None
-    try:
-        await _require_this_schema(conn)
+    async with with_this_schema(url) as conn:
         await auditor.verify(conn, show)
-    finally:
-        conn.terminate()
     return sum(totals)
-
-
-async def _require_this_schema(conn: Conn) -> None:
-    if await conn.fetchval("SELECT to_regclass('migrations') IS NULL"):
-        raise CannotCheck("This is not a Doorstep database.")
-    applied = {name for (name,) in await conn.fetch("SELECT name FROM migrations")}
-    known = {migration.name for migration in shipped()}
-    if newer := applied - known:
-        raise CannotCheck(f"The database is newer than this program: it has {max(newer)}.")
-    if missing := known - applied:
-        raise CannotCheck(f"The database lacks {min(missing)}. `doorstep serve` migrates it.")

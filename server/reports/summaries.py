@@ -138,7 +138,8 @@ async def _unwritten(tx: Tx) -> list[tuple[City, Period]]:
     due = [(city, period) for city in cities for period in periods_due(tx.now(), city.timezone)]
     places = await tx.conn.fetch(
         """SELECT n FROM unnest($1::text[], $2::text[], $3::date[]) WITH ORDINALITY due (c, s, d, n)
-           WHERE NOT EXISTS (SELECT FROM summary_runs WHERE (city_id, span, first_day) = (c, s, d))""",
+           WHERE NOT EXISTS (SELECT FROM summary_runs
+                             WHERE (city_id, span, first_day) = (c, s, d))""",
         [city.id for city, _ in due],
         [period.span for _, period in due],
         [period.first_day for _, period in due],

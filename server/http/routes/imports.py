@@ -1,5 +1,81 @@
-"""Imports."""
+"""Moving in from spreadsheets."""
 
+import hashlib
+
+import msgspec
+from aiohttp import web
+
+from core.actors import Actor
+from core.idempotency import Answer, once
+from core.refusals import Code, not_found
+from core.transactions import Tx
+from server.accounts.roles import ADMINS
+from server.http.problems import respond
+from server.http.reading import idempotency_key, raw_body
+from server.http.routes.exports import A_FILE, send_sheet
 from server.http.routing import Routes
+from server.imports import importing
+from server.imports.importing import ImportWish, Outcome
+from server.imports.tables import MOST_BYTES
+from server.imports.templates import Guide, GuideWish, guide, template
+from server.node import Node
+from server.places import Places
+from server.reports.exports.sheets import FileWish
 
 route = Routes("Imports")
+
+# Each holds its file in memory, and then one of the commands' connections.
+_UNDER_WAY = Places(2, 2, "imports", "under way")
+
+
+@route("GET /v1/imports", ADMINS)
+async def get_imports(query: GuideWish) -> Guide:
+    """What can be imported, with each kind's columns"""
+    return guide(query.language)
+
+
+@route("GET /v1/imports/{kind}/template", ADMINS, **A_FILE)
+async def get_template(
+    node: Node, request: web.Request, actor: Actor, kind: str, query: FileWish
+) -> web.StreamResponse:
+    """A spreadsheet with a kind's headings, as CSV or XLSX"""
+    return await send_sheet(node, request, actor, query, template(_known(kind)))
+
+
+@route(
+    "POST /v1/imports/{kind}",
+    ADMINS,
+    returns=Outcome,
+    refusals=(Code.TOO_LARGE, Code.RATE_LIMITED, Code.ALREADY_EXISTS),
+)
+async def post_import(
+    node: Node, request: web.Request, actor: Actor, kind: str, query: ImportWish
+) -> web.StreamResponse:
+    """Try a file of services, merchants, workers, customers or products, or commit it
+
+    The body is the CSV or XLSX file itself. A commit with any problem is refused as `invalid`.
+    """
+    _known(kind)
+    with _UNDER_WAY.taken_by(actor):
+        data = await raw_body(request.clone(client_max_size=MOST_BYTES))
+        upload = await importing.read_upload(node.reads, node.settings.current, kind, data, query)
+
+        async def run(tx: Tx) -> Answer:
+            async def act() -> Answer:
+                outcome = await importing.take_in(tx, actor, upload)
+                if query.commit and not outcome.committed:
+                    raise importing.refusal_of(outcome)
+                return Answer(200, msgspec.json.encode(outcome))
+
+            if (key := idempotency_key(request)) is None:
+                return await act()
+            asked = hashlib.sha256(msgspec.json.encode([kind, query]) + data).digest()
+            return await once(tx, actor, key, asked, act)
+
+        return respond(await node.transactions.run(run, importing.IMPORT_WITHIN_S))
+
+
+def _known(kind: str) -> str:
+    if kind not in importing.KINDS:
+        raise not_found(f"kind of import: only {', '.join(importing.KINDS)}")
+    return kind

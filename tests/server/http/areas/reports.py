@@ -5,6 +5,7 @@ from tests.server.http.areas import Requests
 ROLES = {
     "support finance": "GET /v1/reports, GET /v1/exports/report",
     "merchant finance": "GET /v1/merchants/{id}/summaries",
+    "admin": "GET /v1/imports, GET /v1/imports/{kind}/template, POST /v1/imports/{kind}",
 }
 
 

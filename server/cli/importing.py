@@ -1,0 +1,103 @@
+"""`doorstep import`: tries a spreadsheet against the database, or commits it."""
+
+import asyncio
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO, get_args
+
+import click
+import msgspec
+
+from core.actors import Actor
+from core.clock import Clock
+from core.database import BY_KEY, Database
+from core.refusals import Refusal
+from core.settings import LiveSettings
+from core.settings_store import load_settings
+from core.transactions import Transactions
+from server.cli.options import data_dir_option
+from server.cli.present_database import OUT_OF_REACH, present_database, with_this_schema
+from server.imports import importing
+from server.imports.cells import DayOrder, DecimalMark
+from server.imports.importing import ImportWish, Outcome
+from server.imports.tables import MOST_BYTES
+
+_HAS_PROBLEMS = 1
+_AT_THE_TERMINAL = Actor("admin", "doorstep import")
+
+
+class CannotImport(click.ClickException):
+    # 2 is click's, for a wrong command line.
+    exit_code = 3
+
+
+@click.command("import")
+@click.argument("kind", type=click.Choice(list(importing.KINDS), case_sensitive=False))
+@click.argument("file", type=click.File("rb"))
+@click.option("--commit", is_flag=True, help="Add the rows. Without it, this is a dry run.")
+@click.option("--sheet", help="The worksheet, if several could be meant.")
+@click.option("--decimal", type=click.Choice(get_args(DecimalMark)), help="How to read 1.234.")
+@click.option("--dates", type=click.Choice(get_args(DayOrder)), help="How to read 01/02/2030.")
+@click.option("--language", type=click.Choice(["en", "zh"]), default="en", help="Of the causes.")
+@click.option("--json", "as_json", is_flag=True, help="Print the outcome as the API gives it.")
+@data_dir_option
+def import_file(
+    kind: str, file: BinaryIO, as_json: bool, data_dir: Path | None, **options: Any
+) -> None:
+    """Try a CSV or XLSX file, and name each bad cell; with --commit, add all of it or nothing.
+
+    It finds its database as `doorstep verify` does. Nodes may be running. It exits with 0 if the
+    file is good, 1 if it has problems, and 3 if it could not be tried.
+    """
+    if len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
+        raise click.ClickException(f"The file is over {MOST_BYTES >> 20} MiB. Split it.")
+    try:
+        with present_database(data_dir) as url:
+            outcome = asyncio.run(_import(url, kind, data, ImportWish(**options)))
+    except Refusal as refusal:
+        raise CannotImport(f"{refusal.detail} {refusal.__cause__ or ''}") from None
+    except OUT_OF_REACH as error:
+        raise CannotImport(f"Nothing was imported. {error}") from None
+    except KeyboardInterrupt:
+        raise CannotImport("It was interrupted. It is safe to run it again.") from None
+    click.echo(msgspec.json.encode(outcome) if as_json else "\n".join(_lines(outcome)))
+    if outcome.problems:
+        raise SystemExit(_HAS_PROBLEMS)
+
+
+async def _import(url: str, kind: str, data: bytes, wish: ImportWish) -> Outcome:
+    clock, settings = Clock(), LiveSettings()
+    async with with_this_schema(url) as conn:
+        clock.offset = await conn.fetchval("SELECT clock_offset FROM installation") or timedelta()
+        for setting in await load_settings(conn):
+            settings.merge(setting)
+    database = await Database.open(url, 1, BY_KEY)
+    # Nobody publishes the news, so its outbox rows fall due and a node does.
+    transactions = Transactions(database, clock, settings, committed=lambda _: None)
+    try:
+        upload = await importing.read_upload(database, settings.current, kind, data, wish)
+        command = partial(importing.take_in, actor=_AT_THE_TERMINAL, upload=upload)
+        return await transactions.run(command, importing.IMPORT_WITHIN_S)
+    finally:
+        await database.close()
+
+
+def _lines(outcome: Outcome) -> Iterator[str]:
+    if outcome.ignored_columns:
+        yield f"Columns that are not imported: {', '.join(map(repr, outcome.ignored_columns))}."
+    for said, count in (
+        (outcome.differences, outcome.difference_count),
+        (outcome.problems, outcome.problem_count),
+    ):
+        yield from map(str, said)
+        if count > len(said):
+            yield f"And {count - len(said)} more."
+    counts = f"Rows: {outcome.rows}. New: {outcome.new}. Known: {outcome.known}."
+    if outcome.problems:
+        yield f"{counts} Problems: {outcome.problem_count}. Nothing was imported."
+    elif outcome.committed:
+        yield f"{counts} Imported."
+    else:
+        yield f"{counts} This was a dry run: add --commit to import."

@@ -1,0 +1,189 @@
+"""Importing services, and products with a row for each SKU."""
+
+from collections.abc import Iterator
+
+from core.actors import Actor
+from core.transactions import Tx
+from ledger.directory.services import NewService, create_service
+from ledger.mall.catalogue_changes import MOST_SKUS, NewProduct, NewSku, add_sku, create_product
+from ledger.mall.stock import MOST_IN_STOCK
+from server.imports import cells
+from server.imports.cells import folded
+from server.imports.kind import Column, Context, Group, Kind, Row, Values
+from server.imports.remarks import Remark
+from server.reports.exports.sheet import Words
+
+_SKU_KINDS = {
+    **dict.fromkeys(("goods", "商品", "实物"), "goods"),
+    **dict.fromkeys(("voucher", "服务券"), "voucher"),
+    **dict.fromkeys(("membership", "会员", "会员卡"), "membership"),
+}
+
+_CATEGORY = Column(
+    "category",
+    Words("Category", "分类"),
+    lambda cell, _: cells.name(cell),
+    Words("cleaning", "保洁"),
+    aliases="类别|品类|类目",
+)
+_PRICE = Column(
+    "price",
+    Words("Price", "价格"),
+    lambda cell, c: cells.money(cell, c.how),
+    Words("199.00", "199.00"),
+    aliases="unit price|单价|售价",
+    kind="money",
+)
+
+
+def _count(key: str, heading: Words, least: int, most: int, example: int, aliases: str) -> Column:
+    def read(cell: object, c: Context) -> int:
+        return cells.whole(cell, c.how, least, most)
+
+    shown = Words(str(example), str(example))
+    return Column(key, heading, read, shown, False, aliases, kind="number")
+
+
+async def _add_service(tx: Tx, actor: Actor, group: Group) -> None:
+    for row in group.new:
+        await create_service(tx, actor, NewService(**row.values))
+
+
+SERVICES = Kind(
+    Words("Services", "服务"),
+    Words("its name", "名称"),
+    [
+        Column(
+            "name",
+            Words("Name", "服务名称"),
+            lambda cell, _: cells.name(cell),
+            Words("Regular cleaning", "日常保洁"),
+            aliases="service|service name|服务|名称|服务项目",
+        ),
+        _CATEGORY,
+        _count(
+            *("duration_minutes", Words("Duration (minutes)", "时长（分钟）"), 1, 10_080, 120),
+            "duration|minutes|时长|服务时长",
+        )._replace(required=True, units="minutes|min|分钟"),
+        _PRICE,
+        _count("crew", Words("Crew", "人数"), 1, 50, 1, "workers|服务人数"),
+    ],
+    keys=lambda one: [folded(one["name"])],
+    stored="SELECT name, category, duration_minutes, price, crew FROM services ORDER BY id",
+    add=_add_service,
+)
+
+
+def _check_product(group: Group) -> Iterator[Remark]:
+    for row in group.new[max(0, MOST_SKUS - len(group.stored)) :]:
+        en, zh = f"A product has at most {MOST_SKUS} SKUs.", f"每件商品最多 {MOST_SKUS} 个规格。"
+        yield row.remark("name", en, zh)
+    for key in ("category", "description"):
+        said = [*group.stored, *(row.values for row in group.new)]
+        first = next((one[key] for one in said if key in one), "")
+        for row in group.new:
+            if folded(row.values.get(key, first)) != folded(first):
+                en = f"The product already has another: “{first[:60]}”."
+                yield row.remark(key, en, f"与该商品已有的“{first[:60]}”不一致。")
+    for row in group.new:
+        yield from _check_sku(row)
+
+
+def _check_sku(row: Row) -> Iterator[Remark]:
+    one = row.values
+    if one.get("kind", "goods") == "goods":
+        for key in sorted({"visits", "valid_days"} & set(one)):
+            yield row.remark(
+                key, "Only a voucher or membership has this.", "仅适用于服务券和会员。"
+            )
+    elif "service_id" not in one:
+        yield row.remark("service_id", "Name the service it is good for.", "请填写适用的服务。")
+    elif one.get("consumable"):
+        yield row.remark("consumable", "Only goods are consumable.", "只有实物商品可以是耗材。")
+
+
+def _sku(one: Values) -> NewSku:
+    given = {key: one[key] for key in NewSku.__struct_fields__ if key in one}
+    return NewSku(**given | {"name": one.get("sku", one["name"])})
+
+
+async def _add_product(tx: Tx, actor: Actor, group: Group) -> None:
+    rows = [row.values for row in group.new]
+    if group.stored:
+        for one in rows:
+            await add_sku(tx, actor, group.stored[0]["product_id"], _sku(one))
+    else:
+        about = next((one["description"] for one in rows if "description" in one), None)
+        new = NewProduct(rows[0]["name"], rows[0]["category"], list(map(_sku, rows)), about)
+        await create_product(tx, actor, new)
+
+
+PRODUCTS = Kind(
+    Words("Products", "商品"),
+    Words("its product and SKU", "商品名称和规格"),
+    [
+        Column(
+            "name",
+            Words("Product", "商品名称"),
+            lambda cell, _: cells.name(cell),
+            Words("Bin bags", "垃圾袋"),
+            aliases="name|product name|商品|名称",
+        ),
+        _CATEGORY._replace(example=Words("supplies", "清洁用品")),
+        Column(
+            "sku",
+            Words("SKU", "规格"),
+            lambda cell, _: cells.name(cell),
+            Words("Roll of 30", "30 只装"),
+            required=False,
+            aliases="sku name|variant|规格名称",
+        ),
+        _PRICE._replace(example=Words("12.90", "12.90")),
+        _count("stock", Words("Stock", "库存"), 0, MOST_IN_STOCK, 500, "quantity|数量")._replace(
+            required=True
+        ),
+        Column(
+            "consumable",
+            Words("Consumable", "耗材"),
+            lambda cell, _: cells.yes_or_no(cell),
+            Words("yes", "是"),
+            required=False,
+            aliases="是否耗材",
+        ),
+        Column(
+            "description",
+            Words("Description", "描述"),
+            lambda cell, _: cells.text(cell, 2000),
+            Words("With a drawstring", "抽绳款"),
+            required=False,
+            aliases="商品描述|介绍",
+        ),
+        Column(
+            "kind",
+            Words("Kind", "类型"),
+            lambda cell, _: cells.choice(
+                cell, _SKU_KINDS, "goods, voucher or membership", "“商品”“服务券”或“会员”"
+            ),
+            Words("goods, voucher or membership", "商品、服务券或会员"),
+            required=False,
+        ),
+        Column(
+            "service_id",
+            Words("Service", "关联服务"),
+            lambda cell, c: c.known.services.one(cell).id,
+            Words("Regular cleaning", "日常保洁"),
+            required=False,
+            aliases="服务",
+        ),
+        _count("visits", Words("Visits", "次数"), 1, 1000, 6, "服务次数"),
+        _count("valid_days", Words("Valid days", "有效天数"), 1, 3660, 90, ""),
+    ],
+    keys=lambda one: [(folded(one["name"]), folded(one.get("sku", one["name"])))],
+    # Without the stock, which sales change.
+    stored="""SELECT product_id, p.name, category, description, s.name AS sku, price, consumable,
+                     kind, s.service_id, visits, valid_days
+              FROM skus s JOIN products p ON p.id = product_id ORDER BY s.id""",
+    group=lambda one: folded(one["name"]),
+    check=_check_product,
+    add=_add_product,
+)

@@ -1,0 +1,258 @@
+"""One cell as the value that a person meant by it. Pure rules."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from functools import cache
+from typing import Literal, NamedTuple, TypeVar
+
+from babel import Locale
+from babel.numbers import get_currency_precision, get_currency_symbol, parse_decimal
+from dateutil import parser
+
+from core.fields import YEARS
+from core.hours import check_hours
+from core.phones import international
+from core.refusals import Refusal
+from core.settings import Settings
+from server.imports.remarks import Unfit
+
+T = TypeVar("T")
+DecimalMark = Literal["point", "comma"]
+DayOrder = Literal["dmy", "mdy", "ymd"]
+
+# Between them they group thousands by comma, apostrophe, point and space.
+_LOCALES: dict[DecimalMark, tuple[Locale, ...]] = {
+    "point": (Locale("en"), Locale("de", "CH")),
+    "comma": (Locale("de"), Locale("fr")),
+}
+_EXCELS_DIGITS = 15
+_EXCELS_DAY_0 = date(1899, 12, 30)
+_EXCELS_ERRORS = re.compile(r"#(N/A|NV|NUM!|REF!|NAME\?|VALUE!|WERT!|DIV/0!|NULL!|#+)")
+_KEPT_AS_TEXT = re.compile(r"""'(?=[-=+@\d])(.*)|="([^"]*)\"""", re.DOTALL)
+_AS_A_NUMBER = re.compile(r"(\d+)[.,]0+|(\d)(?:[.,](\d+))?[eE]\+?(\d\d?)")
+_APOSTROPHE = "\N{RIGHT SINGLE QUOTATION MARK}"
+_PLAIN_NUMBER = re.compile(rf"[-+]?[\d.,' {_APOSTROPHE}]{{1,30}}(e[-+]?\d\d?)?")
+_HOURS_WORD = re.compile(r"\b(?:(mo|tu|we|th|fr|sa|su)|(ph)|(off))\b", re.IGNORECASE)
+_YES_OR_NO = {
+    **dict.fromkeys(("yes", "y", "true", "1", "是", "ja", "wahr", "oui", "vrai"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "否", "nein", "falsch", "non", "faux"), False),
+}
+
+
+class Conventions(NamedTuple):
+    """`decimal` and `dates` settle what a cell leaves open."""
+
+    settings: Settings
+    decimal: DecimalMark | None = None
+    dates: DayOrder | None = None
+
+
+class Phone(NamedTuple):
+    typed: str
+    international: str
+
+
+class _DateWords(parser.parserinfo):
+    JUMP = [*parser.parserinfo.JUMP, "年", "月", "日", "号"]  # noqa: RUF012
+
+
+_DATES = parser.parser(_DateWords())
+
+
+def folded(text: str) -> str:
+    """Equal for two spellings of one name."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def shown(cell: object) -> str:
+    """As a spreadsheet shows it."""
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return f"{cell:.{_EXCELS_DIGITS}g}" if abs(cell) < 1e300 else "#NUM!"
+    text = "" if cell is None else str(cell).strip().strip("\ufeff\u200b\u202c\u202d")
+    kept = _KEPT_AS_TEXT.fullmatch(text)
+    return kept[1] or kept[2] if kept else text
+
+
+def text(cell: object, most: int = 200) -> str:
+    found = shown(cell).replace("\r\n", "\n").replace("\r", "\n")
+    if _EXCELS_ERRORS.fullmatch(found):
+        raise Unfit("This is a spreadsheet's error, not a value.", "这是表格的错误值，不是内容。")
+    if "\x00" in found or not found.strip():
+        raise Unfit("It is blank, or holds a NUL character.", "内容为空，或含有 NUL 字符。")
+    if len(found) > most:
+        raise Unfit(f"It is longer than {most} characters.", f"超过 {most} 个字符。")
+    return found
+
+
+def name(cell: object) -> str:
+    return " ".join(text(cell).split())
+
+
+def digits(cell: object) -> str:
+    """A phone or licence number, which a spreadsheet may have taken for a quantity."""
+    found = unicodedata.normalize("NFKC", name(cell))
+    if not (number := _AS_A_NUMBER.fullmatch(found)):
+        return found
+    whole, first, rest, exponent = number.groups("")
+    if whole or len(rest) == int(exponent) < _EXCELS_DIGITS:
+        return whole or first + rest
+    raise Unfit(
+        "The spreadsheet took it for a number, and has dropped its last digits. "
+        "Format the column as Text, and enter them again.",
+        "表格把它当成了数字，末尾几位已丢失。请把该列设为“文本”格式后重新填写。",
+    )
+
+
+def phone(cell: object, region: str) -> Phone:
+    typed = digits(cell)
+    try:
+        return Phone(typed, international(typed, region))
+    except Refusal:
+        raise Unfit(
+            f"Not a phone number. One from outside {region} begins with + and its country's code.",
+            f"不是有效的电话号码。{region} 以外的号码须以 + 和国家代码开头。",
+        ) from None
+
+
+def choice(cell: object, among: Mapping[str, T], en: str, zh: str) -> T:
+    if (word := folded(shown(cell))) not in among:
+        raise Unfit(f"Write {en}.", f"请填写{zh}。")
+    return among[word]
+
+
+def yes_or_no(cell: object) -> bool:
+    return choice(cell, _YES_OR_NO, "yes or no", "“是”或“否”")
+
+
+def hours(cell: object) -> str:
+    found = _HOURS_WORD.sub(
+        lambda word: word[0].title() if word[1] else "PH" if word[2] else "off",
+        unicodedata.normalize("NFKC", text(cell, 500)),
+    )
+    try:
+        check_hours(found)
+    except Refusal as refusal:
+        why = refusal.detail.removeprefix("`hours`: ")
+        zh = "无法识别该工作时间。请按 Mo-Fr 08:00-18:00 的格式填写。"
+        raise Unfit(f"{why[0].upper()}{why[1:]}.", zh) from None
+    return found
+
+
+@cache
+def currency_signs(currency: str) -> tuple[str, ...]:
+    signs = {currency, *(get_currency_symbol(currency, place) for place in ("en", "zh"))}
+    signs |= {"元", "RMB"} if currency == "CNY" else set()
+    return tuple(sorted(map(folded, signs), key=len, reverse=True))
+
+
+def money(cell: object, how: Conventions) -> int:
+    """From major units to minor ones."""
+    currency = how.settings.currency
+    if isinstance(cell, str):
+        cell = folded(shown(cell))
+        for sign in currency_signs(currency):
+            cell = cell.removeprefix(sign).removesuffix(sign)
+    places = get_currency_precision(currency)
+    amount = number(cell, how, 0, 10 ** (11 - places)).scaleb(places)
+    if amount != int(amount):
+        raise Unfit(
+            f"An amount in {currency} has at most {places} decimals.",
+            f"{currency} 金额最多保留 {places} 位小数。",
+        )
+    return int(amount)
+
+
+def whole(cell: object, how: Conventions, least: int, most: int) -> int:
+    found = number(cell, how, least, most, lambda one: one == int(one))
+    if found != int(found):
+        raise Unfit("It must be a whole number.", "必须是整数。")
+    return int(found)
+
+
+def number(
+    cell: object,
+    how: Conventions,
+    least: float,
+    most: float,
+    fits: Callable[[Decimal], bool] = lambda _: True,
+) -> Decimal:
+    """A reading outside the range, or one that does not fit, is no rival to another."""
+    readings = _readings(folded(shown(cell)), how.decimal if isinstance(cell, str) else "point")
+    if not readings:
+        mark = {"point": ("point", "小数点"), "comma": ("comma", "逗号作小数点")}
+        en, zh = mark.get(how.decimal or "", ("", ""))
+        raise Unfit(
+            f"Not a number{en and f' with a decimal {en}'}.", f"不是{zh and f'使用{zh}的'}数字。"
+        )
+    within = sorted(one for one in readings if least <= float(one) <= most)
+    if not within:
+        raise Unfit(
+            f"It must lie between {least:,} and {most:,}.", f"须在 {least} 到 {most} 之间。"
+        )
+    first, *others = [one for one in within if fits(one)] or within[:1]
+    if others:
+        low, high = (f"{one.normalize():f}" for one in (first, others[0]))
+        raise Unfit(
+            f"It could be {low} or {high}. Say whether the file's decimal mark is a point or a "
+            "comma (the option `decimal`), or write it with no thousands separator.",
+            f"可能是 {low}，也可能是 {high}。"
+            "请指明文件的小数点符号（选项 decimal），或去掉千位分隔符。",
+        )
+    return first
+
+
+def _readings(found: str, mark: DecimalMark | None) -> set[Decimal]:
+    readings: set[Decimal] = set()
+    if _PLAIN_NUMBER.fullmatch(found):
+        for locales in [_LOCALES[mark]] if mark else _LOCALES.values():
+            for locale in locales:
+                with suppress(ValueError, ArithmeticError):
+                    readings.add(
+                        parse_decimal(found.replace("'", _APOSTROPHE), locale, strict=True)
+                    )
+                    break
+    return readings
+
+
+def day(cell: object, how: Conventions) -> date:
+    found = folded(shown(cell))
+    if isinstance(cell, datetime):
+        days = {cell.date()}
+    elif re.fullmatch(r"[0-9]{5}", found):
+        days = {_EXCELS_DAY_0 + timedelta(days=int(found))}
+    else:
+        orders = ["ymd"] if re.match(r"\d{4}", found) else [how.dates or "dmy", how.dates or "mdy"]
+        orders += [] if how.dates or re.search(r"\d{4}", found) else ["ymd"]
+        days = {one for order in set(orders) if (one := _whole_date(found, order))}
+    first, *others = sorted(one for one in days if one.year in YEARS) or [None]
+    if first is None:
+        raise Unfit("Not a date, such as 2030-01-31.", "不是有效的日期，例如 2030-01-31。")
+    if others:
+        raise Unfit(
+            f"It could be {first} or {others[0]}. Say in which order the file writes dates "
+            "(the option `dates`), or write the year first, in four digits.",
+            f"可能是 {first}，也可能是 {others[0]}。"
+            "请指明日期顺序（选项 dates），或把四位年份写在最前。",
+        )
+    return first
+
+
+def _whole_date(found: str, order: str) -> date | None:
+    """dateutil takes what is missing from a default, which two defaults bring to light."""
+    with suppress(ValueError, ArithmeticError):
+        first, second = (
+            _DATES.parse(
+                found[:60],
+                datetime.combine(default, datetime.min.time()),
+                ignoretz=True,
+                dayfirst=order == "dmy",
+                yearfirst=order == "ymd",
+            ).date()
+            for default in (date(2000, 1, 1), date(2004, 3, 3))
+        )
+        return first if first == second else None
+    return None

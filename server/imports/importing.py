@@ -1,0 +1,175 @@
+"""An import from end to end: read the file, try it against what is stored, add all or nothing."""
+
+import asyncio
+from collections.abc import Iterable
+from heapq import nsmallest
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, Struct
+
+from core.actors import Actor
+from core.audit import audit
+from core.database import Conn, Database
+from core.fields import Name
+from core.languages import Language
+from core.refusals import Code, Refusal
+from core.settings import Settings
+from core.transactions import Tx
+from server.imports import catalogue, people
+from server.imports.cells import Conventions, DayOrder, DecimalMark
+from server.imports.kind import Context, Kind
+from server.imports.plan import Plan, plan
+from server.imports.reading import Read, read_file
+from server.imports.references import load_references
+from server.imports.remarks import Remark
+
+# In the order in which they can refer to each other.
+KINDS: dict[str, Kind] = {
+    "services": catalogue.SERVICES,
+    "merchants": people.MERCHANTS,
+    "workers": people.WORKERS,
+    "customers": people.CUSTOMERS,
+    "products": catalogue.PRODUCTS,
+}
+IMPORT_WITHIN_S = 600
+MOST_REMARKS = 1000
+
+_LOCK = int.from_bytes(b"imports")
+_PREVIEW_ROWS = 5
+_SHOWN_CHARACTERS = 100
+
+
+class ImportWish(Struct, kw_only=True):
+    commit: Annotated[bool, Meta(description="Without it, a dry run")] = False
+    sheet: Name | None = None
+    decimal: DecimalMark | None = None
+    dates: DayOrder | None = None
+    language: Language = "en"
+
+
+class Said(Struct):
+    """Of a cell, or without a `column` of a row, or without a `row` of the whole file."""
+
+    row: int | None
+    column: str | None
+    heading: str | None
+    value: str | None
+    why: str
+
+    def __str__(self) -> str:
+        cell = self.column and f", column {self.column}{f' ({self.heading})' * bool(self.heading)}"
+        where = f"Row {self.row}{cell or ''}{f', {self.value!r}' * bool(self.value)}: "
+        return f"{where if self.row else ''}{self.why}"
+
+
+class Outcome(Struct):
+    """`new` rows are added, or would be. `known` ones are stored already, or repeat another.
+
+    `problems` stop a commit, and `differences` do not. Each list holds its first 1,000.
+    `preview` is the headings and the first good rows, as they were read.
+    """
+
+    committed: bool
+    rows: int
+    new: int
+    known: int
+    problem_count: int
+    problems: list[Said]
+    difference_count: int
+    differences: list[Said]
+    ignored_columns: list[str]
+    sheet: str | None
+    sheets: list[str]
+    preview: list[list[str]]
+
+
+class Upload(NamedTuple):
+    name: str
+    wish: ImportWish
+    context: Context
+    read: Read
+
+
+async def read_upload(
+    database: Database, settings: Settings, name: str, data: bytes, wish: ImportWish
+) -> Upload:
+    """In a thread, and holding no connection meanwhile."""
+    async with database.connection() as conn:
+        known = await load_references(conn)
+    context = Context(Conventions(settings, wish.decimal, wish.dates), known)
+    read = await asyncio.to_thread(read_file, data, KINDS[name], context, wish.sheet)
+    return Upload(name, wish, context, read)
+
+
+async def take_in(tx: Tx, actor: Actor, upload: Upload) -> Outcome:
+    """A dry run locks nothing. A commit adds nothing if there is any problem."""
+    kind, wish = KINDS[upload.name], upload.wish
+    if wish.commit:
+        # One at a time, so that each sees all that the one before has added.
+        await tx.conn.execute("SET LOCAL lock_timeout = 0")
+        await tx.conn.execute("SELECT pg_advisory_xact_lock($1)", _LOCK)
+        await tx.conn.execute("SET LOCAL lock_timeout = DEFAULT")
+    # The plan is made in a thread, during which the transaction looks idle.
+    await tx.conn.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'")
+    planned = await _plan(tx.conn, kind, upload)
+    outcome = _outcome(upload, planned)
+    if not wish.commit or outcome.problems:
+        return outcome
+    for group in planned.groups:
+        try:
+            await kind.add(tx, actor, group)
+        except Refusal as refusal:
+            # Somebody has changed something since the plan was made.
+            where = f"Nothing was imported. Row {group.new[0].number}"
+            raise Refusal(refusal.code, f"{where}: {refusal.detail}") from None
+    if outcome.new:
+        await audit(tx, actor, "import.committed", upload.name, {"new": outcome.new})
+    outcome.committed = True
+    return outcome
+
+
+def refusal_of(outcome: Outcome) -> Refusal:
+    first = " ".join(map(str, outcome.problems[:3]))
+    why = f"Nothing was imported. Problems: {outcome.problem_count}; a dry run lists them. {first}"
+    return Refusal(Code.INVALID, why)
+
+
+async def _plan(conn: Conn, kind: Kind, upload: Upload) -> Plan:
+    rows = upload.read.rows
+    scope = [{kind.scope(row.values) for row in rows}] if kind.scope else []
+    stored = await conn.fetch(kind.stored, *scope)
+    as_read = (kind.as_read(dict(one), upload.context) for one in stored)
+    return await asyncio.to_thread(plan, kind, rows, as_read)
+
+
+def _outcome(upload: Upload, planned: Plan) -> Outcome:
+    read, language = upload.read, upload.wish.language
+    problems = [*read.problems, *planned.problems]
+    faulty = {problem.row for problem in planned.problems}
+    places = sorted(read.rows[0].places.values()) if read.rows else []
+    preview = [
+        ["".join(row.cells[place.index : place.index + 1])[:_SHOWN_CHARACTERS] for place in places]
+        for row in read.rows[:_PREVIEW_ROWS]
+    ]
+    return Outcome(
+        committed=False,
+        rows=read.count,
+        new=sum(row.number not in faulty for group in planned.groups for row in group.new),
+        known=planned.known,
+        problem_count=len(problems),
+        problems=_said(problems, language),
+        difference_count=len(planned.differences),
+        differences=_said(planned.differences, language),
+        ignored_columns=[title[:_SHOWN_CHARACTERS] for title in read.ignored],
+        sheet=read.sheet,
+        sheets=list(read.sheets),
+        preview=[[place.heading for place in places], *preview] if preview else [],
+    )
+
+
+def _said(remarks: Iterable[Remark], language: Language) -> list[Said]:
+    first = nsmallest(MOST_REMARKS, remarks, key=lambda one: (one.row or 0, one.column or ""))
+    return [
+        Said(row, column, heading, value and value[:_SHOWN_CHARACTERS], getattr(why, language))
+        for why, row, column, heading, value in first
+    ]

@@ -1,0 +1,81 @@
+"""What a kind of import is made of: its columns, what identifies a row, and how one is added."""
+
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from core.actors import Actor
+from core.transactions import Tx
+from server.imports.cells import Conventions
+from server.imports.references import References
+from server.imports.remarks import Remark
+from server.reports.exports.sheet import Kind as CellKind
+from server.reports.exports.sheet import Words
+
+# By a column's key. An empty cell has no entry.
+Values = Mapping[str, Any]
+
+
+class Context(NamedTuple):
+    how: Conventions
+    known: References
+
+
+class Column(NamedTuple):
+    """`aliases` are other headings for it, and `units` what may follow any heading."""
+
+    key: str
+    heading: Words
+    read: Callable[[object, Context], object]
+    example: Words
+    required: bool = True
+    aliases: str = ""
+    units: str = ""
+    kind: CellKind = "text"
+
+
+class Place(NamedTuple):
+    index: int
+    letter: str
+    heading: str
+
+
+class Row(NamedTuple):
+    number: int
+    values: Values
+    cells: Sequence[str]
+    places: Mapping[str, Place]
+
+    def remark(self, key: str | None, en: str, zh: str) -> Remark:
+        if (place := self.places.get(key or "")) is None:
+            return Remark(Words(en, zh), self.number)
+        value = self.cells[place.index] if place.index < len(self.cells) else ""
+        return Remark(Words(en, zh), self.number, place.letter, place.heading, value)
+
+
+class Group(NamedTuple):
+    """New rows that belong together, such as one product's, and their stored fellows."""
+
+    new: list[Row]
+    stored: list[Values]
+
+
+class Kind(NamedTuple):
+    """A row is one that is stored, or earlier in its file, if any of its `keys` is among those
+    that the other is `filed_under`, which are its own `keys` unless told.
+
+    `stored` is SQL whose columns are named by the columns' keys. It is given the rows' `scope`.
+    `as_read` turns what it finds into what the columns would read. New rows are checked and
+    added by `group`, or else each alone.
+    """
+
+    title: Words
+    identity: Words
+    columns: Sequence[Column]
+    keys: Callable[[Values], list[Hashable]]
+    stored: str
+    add: Callable[[Tx, Actor, Group], Awaitable[object]]
+    scope: Callable[[Values], str] | None = None
+    as_read: Callable[[Values, Context], Values] = lambda stored, _: stored
+    filed_under: Callable[[Values], list[Hashable]] | None = None
+    group: Callable[[Values], Hashable] | None = None
+    check: Callable[[Group], Iterable[Remark]] = lambda _: ()

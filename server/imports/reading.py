@@ -1,0 +1,194 @@
+"""A file as rows of one kind: finds its sheet and its headings, then reads each cell."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from xlsxwriter.utility import xl_col_to_name  # type: ignore[import-untyped]
+
+from server.imports.cells import currency_signs, folded, shown
+from server.imports.kind import Column, Context, Kind, Place, Row
+from server.imports.remarks import Remark, Unfit
+from server.imports.tables import (
+    MOST_CHARACTERS,
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Cells,
+    Table,
+    filled_rows,
+    tables_in,
+)
+from server.reports.exports.sheet import Words
+
+_HEADINGS_WITHIN_ROWS = 20
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_REMARKS_IN_HEADINGS = ("", "required", "optional", "必填", "选填")
+
+
+class Read(NamedTuple):
+    """`rows` are the good ones among `count`. `sheets` are those that could have been meant."""
+
+    count: int = 0
+    rows: tuple[Row, ...] = ()
+    problems: tuple[Remark, ...] = ()
+    ignored: tuple[str, ...] = ()
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+
+
+class _Headings(NamedTuple):
+    table: Table
+    number: int
+    cells: Cells
+    found: list[tuple[str, Place]]
+    missing: list[Column]
+
+
+def read_file(data: bytes, kind: Kind, context: Context, sheet: str | None = None) -> Read:
+    sheets: tuple[str, ...] = ()
+    try:
+        spellings = _spellings(kind, context.how.settings.currency)
+        best = [one for table in tables_in(data) if (one := _headings(table, kind, spellings))]
+        sheets = tuple(one.table.name for one in best if one.table.name and not one.missing)
+        headings = _chosen(best, sheets, kind, sheet)
+        return _read_rows(headings, kind, context)._replace(sheets=sheets)
+    except Unfit as unfit:
+        return Read(problems=(Remark(unfit.why, unfit.row),), sheets=sheets)
+
+
+def _bare(heading: str) -> str:
+    return _NOT_A_LETTER.sub("", folded(heading[:100]))
+
+
+def _spellings(kind: Kind, currency: str) -> dict[str, str]:
+    """Only a column's own units may follow its name: a price in fen must not pass for yuan."""
+    return {
+        _bare(name + unit + remark): column.key
+        for column in kind.columns
+        for name in filter(None, [*column.heading, column.key, *column.aliases.split("|")])
+        for unit in (
+            "",
+            *(currency_signs(currency) if column.kind == "money" else column.units.split("|")),
+        )
+        for remark in _REMARKS_IN_HEADINGS
+    }
+
+
+def _headings(table: Table, kind: Kind, spellings: Mapping[str, str]) -> _Headings | None:
+    """The row near the top that names most columns."""
+    best = None
+    try:
+        for number, cells in islice(filled_rows(table), _HEADINGS_WITHIN_ROWS):
+            found = [
+                (key, Place(index, xl_col_to_name(index), shown(cell)))
+                for index, cell in enumerate(cells[:MOST_COLUMNS])
+                if (key := spellings.get(_bare(shown(cell))))
+            ]
+            if len(found) > (len(best.found) if best else 0):
+                missing = [c for c in kind.columns if c.required and c.key not in dict(found)]
+                best = _Headings(table, number, cells, found, missing)
+                if not missing:
+                    break
+    except Unfit:
+        # With the wrong separator, quotation marks are out of place.
+        if table.name is not None:
+            raise
+    return best
+
+
+def _chosen(
+    best: list[_Headings], sheets: tuple[str, ...], kind: Kind, wanted: str | None
+) -> _Headings:
+    titled = [name for name in sheets if folded(name) in map(folded, kind.title)]
+    if wanted := wanted or next(iter(titled), None):
+        best = [one for one in best if folded(one.table.name or wanted) == folded(wanted)]
+        if not best:
+            raise Unfit(
+                f"There is no sheet “{wanted}” with headings for {kind.title.en.lower()}.",
+                f"没有名为“{wanted}”且含{kind.title.zh}表头的工作表。",
+            )
+    elif len(sheets) > 1:
+        raise Unfit(
+            f"Several sheets could be meant: {', '.join(sheets)}. Choose one (the option `sheet`).",
+            f"有多个工作表符合：{'、'.join(sheets)}。请选择其中一个（选项 sheet）。",
+        )
+    chosen = min(best, key=lambda one: (len(one.missing), -len(one.found)), default=None)
+    if chosen and not chosen.missing:
+        return chosen
+    missing = chosen.missing if chosen else [c for c in kind.columns if c.required]
+    en, zh = zip(*(column.heading for column in missing), strict=True)
+    raise Unfit(
+        f"These headings are missing: {', '.join(en)}. The template has them all.",
+        f"缺少以下表头：{'、'.join(zh)}。可参照模板填写。",
+        chosen.number if chosen else None,
+    )
+
+
+def _read_rows(headings: _Headings, kind: Kind, context: Context) -> Read:
+    places = dict(headings.found)
+    for key, place in headings.found:
+        if (other := places[key]) != place:
+            raise Unfit(
+                f"Columns {place.letter} and {other.letter} both say “{place.heading}”. Keep one.",
+                f"{place.letter} 列和 {other.letter} 列都是“{place.heading}”，请只保留一列。",
+                headings.number,
+            )
+    titles = _texts(headings.number, headings.cells)
+    used = {place.index for place in places.values()}
+    count, rows, problems = 0, list[Row](), list[Remark]()
+    for number, cells in filled_rows(headings.table):
+        if number <= headings.number or (texts := _texts(number, cells)) == titles:
+            continue
+        if (count := count + 1) > MOST_ROWS:
+            raise Unfit(
+                f"It has over {MOST_ROWS:,} rows. Split it.",
+                f"超过 {MOST_ROWS:,} 行，请拆分后导入。",
+            )
+        values: dict[str, object] = {}
+        row = Row(number, values, texts, places)
+        faults = [*_strays(row, titles), *_fill(values, row, cells, kind, context)]
+        problems += faults
+        rows += [] if faults else [row]
+    ignored = tuple(title for index, title in enumerate(titles) if title and index not in used)
+    return Read(count, tuple(rows), tuple(problems), ignored, headings.table.name)
+
+
+def _texts(number: int, cells: Cells) -> list[str]:
+    end = len(cells)
+    while end and cells[end - 1] in (None, ""):
+        end -= 1
+    if end > MOST_COLUMNS:
+        most = MOST_COLUMNS
+        raise Unfit(f"It has over {most} columns.", f"超过 {most} 列。", number)
+    return [shown(cell)[: MOST_CHARACTERS + 1] for cell in cells[:end]]
+
+
+def _strays(row: Row, titles: list[str]) -> Iterator[Remark]:
+    """An unquoted separator pushes the rest of its row one column on."""
+    for index in range(len(titles), len(row.cells)):
+        if row.cells[index]:
+            why = Words(
+                "It stands under no heading. Give its column one, or quote the cell before it.",
+                "该列没有表头。请补上表头，或给前面含分隔符的单元格加引号。",
+            )
+            yield Remark(why, row.number, xl_col_to_name(index), None, row.cells[index])
+            return
+
+
+def _fill(
+    values: dict[str, object], row: Row, cells: Cells, kind: Kind, context: Context
+) -> Iterator[Remark]:
+    for column in kind.columns:
+        place = row.places.get(column.key)
+        if place is None or place.index >= len(row.cells) or not row.cells[place.index]:
+            if column.required:
+                yield row.remark(column.key, "It is empty, but needed.", "此项必填。")
+        elif len(row.cells[place.index]) > MOST_CHARACTERS:
+            most = MOST_CHARACTERS
+            yield row.remark(column.key, f"It is over {most} characters.", f"超过 {most} 个字符。")
+        else:
+            try:
+                values[column.key] = column.read(cells[place.index], context)
+            except Unfit as unfit:
+                yield row.remark(column.key, *unfit.why)

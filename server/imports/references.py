@@ -1,0 +1,92 @@
+"""The cities, services and merchants that rows refer to by name or licence."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from core.database import Conn
+from server.imports import cells
+from server.imports.remarks import Unfit
+from server.reports.exports.sheet import Words
+
+# A name may itself hold one of the later ones.
+_SEPARATORS = (re.compile(r"[;|\n；]"), re.compile("[,，、]"))
+
+
+class Named(NamedTuple):
+    id: str
+    timezone: str | None
+
+
+class Names:
+    def __init__(
+        self, missing: Words, several: Words, rows: Iterable[tuple[str, str, str | None]]
+    ) -> None:
+        self._missing, self._several = missing, several
+        self._by_name: defaultdict[str, set[Named]] = defaultdict(set)
+        for name, id, timezone in rows:
+            self._by_name[cells.folded(name)].add(Named(id, timezone))
+
+    def one(self, cell: object) -> Named:
+        name = cells.name(cell)
+        found = self._by_name.get(cells.folded(name), ())
+        if len(found) != 1:
+            en, zh = self._several if found else self._missing
+            raise Unfit(en.format(name), zh.format(name))
+        return next(iter(found))
+
+    def many(self, cell: object) -> frozenset[str]:
+        names = [cells.text(cell, 2000)]
+        for separator in _SEPARATORS:
+            names = [
+                part
+                for name in names
+                for part in (
+                    [name] if cells.folded(name) in self._by_name else separator.split(name)
+                )
+            ]
+        return frozenset(self.one(name).id for name in [*filter(str.strip, names)] or [cell])
+
+
+class References(NamedTuple):
+    """None of these is ever deleted, so they may be read before the import's transaction."""
+
+    cities: Names
+    services: Names
+    merchants: Names
+
+
+_TABLES = (
+    (
+        "SELECT name, id, timezone FROM cities",
+        Words("There is no city “{}”. Add it first.", "没有名为“{}”的城市，请先添加。"),
+        Words("Several cities are called “{}”.", "有多个城市名为“{}”。"),
+    ),
+    (
+        "SELECT name, id, NULL FROM services",
+        Words("There is no service “{}”. Import it first.", "没有名为“{}”的服务，请先导入。"),
+        Words("Several services are called “{}”. Rename one.", "有多项服务名为“{}”，请先改名。"),
+    ),
+    (
+        """SELECT known, id, timezone FROM merchants, unnest(ARRAY[name, licence]) known
+           WHERE known IS NOT NULL""",
+        Words(
+            "No merchant has the name or licence “{}”. Import it first.",
+            "没有名称或执照号为“{}”的商家，请先导入。",
+        ),
+        Words(
+            "Several merchants are called “{}”. Give the licence instead.",
+            "有多个商家名为“{}”，请改填营业执照号。",
+        ),
+    ),
+)
+
+
+async def load_references(conn: Conn) -> References:
+    return References(
+        *[
+            Names(missing, several, map(tuple, await conn.fetch(sql)))
+            for sql, missing, several in _TABLES
+        ]
+    )

@@ -1,0 +1,133 @@
+"""A file's bytes as tables of cells, within limits."""
+
+import csv
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from io import BytesIO, StringIO
+from itertools import islice
+from typing import Any, NamedTuple
+from zipfile import ZipFile
+
+from server.imports.remarks import Unfit
+
+MOST_BYTES = 16 * 2**20
+MOST_UNPACKED_BYTES = 64 * 2**20
+MOST_ROWS = 50_000
+MOST_COLUMNS = 100
+MOST_SHEETS = 50
+MOST_CHARACTERS = 2000
+# All that a worksheet has. Excel saves empty rows too, if they were ever formatted.
+_MOST_LINES = 2**20
+
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(\r\n|\r|\n)', re.IGNORECASE)
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+Cells = Sequence[object]
+
+
+class Table(NamedTuple):
+    """A worksheet, or a CSV file as one separator would divide it, which has no `name`."""
+
+    name: str | None
+    rows: Callable[[], Iterator[Cells]]
+
+
+def tables_in(data: bytes) -> list[Table]:
+    if data.startswith(_OLD_EXCEL):
+        raise Unfit(
+            "This is an .xls file, or it has a password. Save it as .xlsx, with no password.",
+            "这是旧版 .xls 文件，或设有密码。请另存为不带密码的 .xlsx。",
+        )
+    return _worksheets(data) if data.startswith(_ZIP) else _divisions(data)
+
+
+def filled_rows(table: Table) -> Iterator[tuple[int, Cells]]:
+    """Each with the number that a spreadsheet shows beside it."""
+    for number, row in enumerate(table.rows(), 1):
+        if number > _MOST_LINES:
+            raise Unfit(f"It has over {_MOST_LINES:,} lines.", f"文件超过 {_MOST_LINES:,} 行。")
+        if row.count(None) + row.count("") < len(row) and any(map(is_filled, row)):
+            yield number, row
+
+
+def is_filled(cell: object) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+
+
+def _divisions(data: bytes) -> list[Table]:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if match is None:
+        raise Unfit(
+            "This is neither XLSX nor text in UTF-8, UTF-16, GB18030 or Windows-1252. "
+            "Save it as .xlsx, or as CSV UTF-8.",
+            "这既不是 XLSX，也不是 UTF-8、UTF-16、GB18030 或 Windows-1252 编码的文本。"
+            "请另存为 .xlsx 或 CSV UTF-8。",
+        )
+    text, separators = str(match), ",;\t|"
+    if told := _SEPARATOR_LINE.match(text):
+        text, separators = text[told.end() :], told[1]
+    return [Table(None, partial(_records, text, separator)) for separator in separators]
+
+
+def _records(text: str, separator: str) -> Iterator[Cells]:
+    lines, number = StringIO(text, newline=""), 0
+    try:
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            number += 1
+            yield row
+    except (csv.Error, ValueError):
+        raise Unfit(
+            'A quotation mark (") is unclosed or out of place, or a cell is far too long.',
+            '引号（"）未闭合或位置不对，或某个单元格过长。',
+            number + 1,
+        ) from None
+
+
+def _worksheets(data: bytes) -> list[Table]:
+    # It takes a third of a second to load, which a node that never imports is spared.
+    from openpyxl import load_workbook
+
+    try:
+        with ZipFile(BytesIO(data)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked <= MOST_UNPACKED_BYTES:
+            book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    except Exception as error:
+        raise _damaged() from error
+    if unpacked > MOST_UNPACKED_BYTES:
+        most = MOST_UNPACKED_BYTES >> 20
+        raise Unfit(
+            f"Unpacked, it is over {most} MiB. Save the one sheet alone, or split it.",
+            f"文件解压后超过 {most} MiB。请单独保存该工作表，或拆分后导入。",
+        )
+    shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    if len(shown) > MOST_SHEETS:
+        raise Unfit(f"It has over {MOST_SHEETS} sheets.", f"工作表超过 {MOST_SHEETS} 个。")
+    return [Table(sheet.title, partial(_values, sheet)) for sheet in shown]
+
+
+def _values(sheet: Any) -> Iterator[Cells]:
+    # Many programs state a wrong size, by which rows would be lost.
+    sheet.reset_dimensions()
+    rows: Iterable[Cells] = sheet.iter_rows(max_col=2 * MOST_COLUMNS, values_only=True)
+    try:
+        yield from islice(rows, _MOST_LINES + 1)
+    except Exception as error:
+        raise _damaged() from error
+
+
+def _damaged() -> Unfit:
+    """openpyxl passes on whatever its parsers raise."""
+    return Unfit(
+        "This is not an XLSX workbook, or it is damaged. Open it, and save it as .xlsx again.",
+        "这不是 XLSX 工作簿，或文件已损坏。请打开后重新另存为 .xlsx。",
+    )
+
+
+# They are about styles and extensions that would be lost on saving, and nothing is saved.
+warnings.filterwarnings("ignore", module="openpyxl")

@@ -1,0 +1,59 @@
+"""What each kind's file holds: in words, and as an empty spreadsheet."""
+
+from msgspec import Struct
+
+from core.languages import Language
+from server.imports.importing import KINDS
+from server.imports.tables import MOST_BYTES, MOST_ROWS
+from server.reports.exports.sheet import Column, Sheet
+
+
+class ColumnGuide(Struct):
+    heading: str
+    required: bool
+    example: str
+
+
+class KindGuide(Struct):
+    """`identity` is what a row is recognised by."""
+
+    kind: str
+    title: str
+    identity: str
+    columns: list[ColumnGuide]
+
+
+class Guide(Struct):
+    kinds: list[KindGuide]
+    most_bytes: int = MOST_BYTES
+    most_rows: int = MOST_ROWS
+
+
+class GuideWish(Struct):
+    language: Language = "en"
+
+
+def guide(language: Language) -> Guide:
+    return Guide(
+        [
+            KindGuide(
+                name,
+                getattr(kind.title, language),
+                getattr(kind.identity, language),
+                [
+                    ColumnGuide(
+                        getattr(c.heading, language), c.required, getattr(c.example, language)
+                    )
+                    for c in kind.columns
+                ],
+            )
+            for name, kind in KINDS.items()
+        ]
+    )
+
+
+def template(name: str) -> Sheet:
+    """With no sample row, which somebody would import."""
+    kind = KINDS[name]
+    columns = [Column("NULL", column.kind, *column.heading, 20) for column in kind.columns]
+    return Sheet(name, kind.title, columns, "(SELECT WHERE false) nothing", "1", [])

@@ -1,0 +1,200 @@
+"""Files as spreadsheets really save them, with no database."""
+
+import random
+import zipfile
+from datetime import date, datetime
+from io import BytesIO
+
+import pytest
+from openpyxl import Workbook
+
+from core.settings import Settings
+from server.imports import cells, tables
+from server.imports.cells import Conventions
+from server.imports.importing import KINDS
+from server.imports.kind import Context
+from server.imports.plan import plan
+from server.imports.reading import read_file
+from server.imports.references import Names, References
+from server.imports.remarks import Unfit
+from server.reports.exports.sheet import Words
+
+HOW = Conventions(Settings())
+SAMPLES = {
+    "services": "Name,Category,Duration,Price\n日常保洁,保洁,120,1280.50\n擦玻璃,保洁,60,99\n",
+    "merchants": "Name,Licence,City,Lat,Lng,Radius,Services\n亮洁,91X,上海,31.231,121.47,8,Oven\n",
+    "workers": "Merchant,Name,Phone,Hours,Leave from,Leave until\n"
+    "Bright,李娜,13800000001,Mo-Fr 08:00-18:00,2030-02-01,2030-02-14\n",
+    "customers": "Name,Phone\n李娜,13800000001\n王芳,13800000002\n",
+    "products": "Product,Category,SKU,Price,Stock,Kind,Service\n"
+    "Bags,supplies,30,12.90,5,goods,Oven\n",
+}
+
+
+def read(data, kind="services", sheet=None):
+    def names(*known):
+        return Names(Words("No {}.", ""), Words("", ""), [(one, one, "UTC") for one in known])
+
+    known = References(names("上海"), names("Oven", "Sofa, large"), names("Bright"))
+    return read_file(data, KINDS[kind], Context(HOW, known), sheet)
+
+
+def values(data, kind="services", sheet=None):
+    found = read(data, kind, sheet)
+    assert not found.problems
+    return [row.values for row in found.rows]
+
+
+def said(data, kind="services"):
+    return [(one.row, one.column, one.why.en) for one in read(data, kind).problems]
+
+
+def workbook(**sheets):
+    book, file = Workbook(), BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        page = book.create_sheet(title)
+        for row in rows:
+            page.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def test_a_file_as_excel_saves_it_gives_the_clean_files_result():
+    clean = SAMPLES["services"]
+    chinese = "价目表,,,,\r\n,,,,\r\n序号,服务名称*,分类,时长（分钟）,价格（元）\r\n"
+    chinese += '1,日常保洁 ,保洁,120,"¥1,280.50"\r\n,,,,\r\n2,擦玻璃,保洁,60,99元\r\n'
+    german = 'sep=;\n;NAME;category;Duration (min);"Price (CNY)";\n'
+    german += ";日常保洁;保洁;120,00;1.280,50;\n\n;擦玻璃;保洁;60;99,00;\n"
+    rows = [["Prices"], [], ["name", "category", "duration", "price"]]
+    rows += [["日常保洁", "保洁", 120.0, 1280.5000000000002], [], ["擦玻璃", "保洁", "60", 99]]
+    for data in (
+        *(clean.encode(way) for way in ("utf-8-sig", "gb18030", "utf-16")),
+        clean.replace(",", "\t").replace("\n", "\r").encode("utf-16"),
+        chinese.encode("gb18030"),
+        german.encode(),
+        workbook(Notes=[["Read me"]], Sheet2=rows),
+    ):
+        assert values(data) == values(clean.encode())
+    assert values(clean.encode())[0]["price"] == 128050
+    assert read(chinese.encode()).ignored == ("序号",)
+    european = "Name;Phone\nJürgen Müller;+49 171 2345678\nFrançois Lefèvre;+33 6 12 34 56 78\n"
+    assert values(european.encode("cp1252"), "customers") == values(european.encode(), "customers")
+
+
+@pytest.mark.parametrize(
+    ("reader", "meant", "spellings"),
+    [
+        (cells.money, 128050, ["1 280,50", "1'280.5", "１２８０.５", "CNY 1280.50", 1280.5]),  # noqa: RUF001
+        (lambda cell, how: cells.money(cell, how._replace(decimal="comma")), 123400, ["1.234"]),
+        (lambda cell, how: cells.whole(cell, how, 0, 10**9), 1234, ["1.234", "1,234", "1234.0"]),
+        (
+            lambda cell, _: cells.phone(cell, "CN").international,
+            "+8613800000001",
+            [13800000001, 13800000001.0, "13800000001.0", "1,3800000001E+10", '="13800000001"'],
+        ),
+        (
+            cells.day,
+            date(2030, 2, 14),
+            ["2030/2/14", "2030年2月14日", "14.02.2030", "2/14/2030", "14-FEB-2030", "20300214"],
+        ),
+        (cells.day, date(2030, 2, 1), ["2030-02-01 00:00", 47515, datetime(2030, 2, 1)]),  # noqa: DTZ001
+        (lambda c, how: cells.day(c, how._replace(dates="dmy")), date(2030, 2, 1), ["01/02/30"]),
+        (lambda cell, _: cells.hours(cell), "Mo-Fr 08:00-18:00", ["MO-FR 08：00-18:00"]),
+        (lambda cell, _: cells.yes_or_no(cell), True, ["YES", "是", "WAHR", True, 1]),
+    ],
+)
+def test_each_spelling_of_a_value_is_that_value(reader, meant, spellings):
+    assert [reader(cell, HOW) for cell in spellings] == [meant] * len(spellings)
+
+
+@pytest.mark.parametrize(
+    ("reader", "cell", "words"),
+    [
+        (cells.money, "1.234", "could be 1.234 or 1234.*`decimal`"),
+        (cells.money, 1.234, "at most 2 decimals"),
+        (cells.money, "$12", "Not a number"),
+        (cells.money, "-1", "between 0 and"),
+        (cells.day, "01/02/2030", "could be 2030-01-02 or 2030-02-01.*`dates`"),
+        (cells.day, "Feb 2030", "Not a date"),
+        (cells.day, "2030-14-02", "Not a date"),
+        (lambda cell, _: cells.phone(cell, "CN"), "1.38E+10", "dropped its last digits"),
+        (lambda cell, _: cells.digits(cell), 913100001234567000, "dropped its last digits"),
+        (lambda cell, _: cells.name(cell), "#N/A", "spreadsheet's error"),
+    ],
+)
+def test_what_is_ambiguous_or_spoilt_is_refused_with_its_cause(reader, cell, words):
+    with pytest.raises(Unfit) as refused:
+        reader(cell, HOW)
+    assert refused.match(words)
+
+
+def test_a_problem_is_named_by_the_row_and_column_that_a_spreadsheet_shows():
+    text = 'Title\n\nName,Category,Duration,Price\n"Two\nlines",a,60,1\n\nB,,soon,12,50\n'
+    assert [one[:2] for one in said(text.encode())] == [(6, "E"), (6, "B"), (6, "C")]
+    assert said(b"Name,Category,Duration,Price (fen)\nA,a,1,1")[0][2].count("missing: Price")
+    assert "both say" in said(b"Name,Phone,Mobile\n", "customers")[0][2]
+    assert said(b'Name,Phone\nA,13800000001\n"B,2\n', "customers")[0][0] == 3
+
+
+def test_of_several_sheets_the_one_that_is_meant_is_read():
+    def people(phone):
+        return [["Name", "Phone"], ["Li Na", phone]]
+
+    first, second = people(13800000001), people(13800000002)
+    both = workbook(North=first, South=second)
+    assert "North, South" in said(both, "customers")[0][2]
+    for data, sheet in ((both, "south"), (workbook(Workers=first, 客户=second), None)):
+        assert values(data, "customers", sheet)[0]["phone"].typed == "13800000002"
+
+
+def test_what_is_over_a_limit_is_refused_by_it(monkeypatch):
+    monkeypatch.setattr("server.imports.reading.MOST_ROWS", 3)
+    bomb = BytesIO()
+    with zipfile.ZipFile(bomb, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(tables.MOST_UNPACKED_BYTES + 1))
+    for data, words in (
+        (bomb.getvalue(), "over 64 MiB"),
+        (b"Name,Phone\n" + b"A,13800000001\n" * 4, "over 3 rows"),
+        (b"Name,Phone\nA,13800000001" + b",x" * 99, "over 100 columns"),
+        (b"Name,Phone\n" + b"a " * 1001 + b",13800000001", "over 2000 characters"),
+        (b"\xd0\xcf\x11\xe0", ".xls"),
+        (b"PK\x03\x04", "damaged"),
+    ):
+        assert words in said(data, "customers")[0][2]
+
+
+def test_no_mangled_file_crashes_the_reader():
+    chance, outcomes = random.Random(6), set()
+    odd = [
+        '"',
+        ",",
+        ";",
+        "\n",
+        "\x00",
+        "9" * 400,
+        "1e999",
+        "nan",
+        "٣",
+        "²",
+        "=",
+        "'",
+        "-",
+        "/",
+        ".",
+    ]
+    for kind, sample in SAMPLES.items():
+        assert values(sample.encode(), kind)
+        book = workbook(Sheet=[line.split(",") for line in sample.splitlines()])
+        for turn in range(150):
+            data = bytearray(book if turn % 15 == 0 else sample.encode())
+            for _ in range(chance.randint(1, 3)):
+                at = chance.randrange(len(data) // 3, len(data) + 1)
+                piece = (
+                    chance.choice(odd).encode() if chance.random() < 0.9 else chance.randbytes(2)
+                )
+                data[at : at + chance.randint(0, 4)] = piece
+            found = read(bytes(data), kind)
+            plan(KINDS[kind], found.rows, [])
+            outcomes.add(bool(found.problems))
+    assert outcomes == {True, False}
