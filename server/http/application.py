@@ -1,5 +1,6 @@
 """Gathers a node's routes into one aiohttp application."""
 
+import asyncio
 from functools import cache, partial
 
 import msgspec
@@ -81,9 +82,9 @@ def _openapi_document(is_sandbox: bool) -> bytes:
 
 def application(node: Node) -> web.Application:
     routes = route_table(node.config.sandbox)
-    document = _openapi_document(node.config.sandbox)
 
     async def openapi(request: web.Request) -> web.Response:
+        document = await asyncio.to_thread(_openapi_document, node.config.sandbox)
         return web.Response(body=document, content_type="application/json")
 
     app = web.Application(

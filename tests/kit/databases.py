@@ -46,7 +46,7 @@ class Copies:
 
 async def create_database(server_url, template="template0"):
     name = f"doorstep_test_{secrets.token_hex(6)}"
-    await _execute(server_url, f"CREATE DATABASE {name} TEMPLATE {template}")
+    await _execute(server_url, f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
     return Created(name, urlsplit(server_url)._replace(path=f"/{name}").geturl())
 
 
