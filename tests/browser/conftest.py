@@ -1,0 +1,26 @@
+"""A real Chromium for each test. Any error in a page's console fails the test."""
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.browser.chromium import find_chromium
+from tests.browser.devices import Devices
+from tests.kit.waiting import PATIENCE_S
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+
+@pytest.fixture
+async def chromium():
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=find_chromium())
+        yield browser
+        await browser.close()
+
+
+@pytest.fixture
+async def devices(cluster, chromium):
+    """It names `cluster` first, so that the pages close before their nodes do."""
+    opened = Devices(chromium)
+    yield opened
+    assert not opened.errors

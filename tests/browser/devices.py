@@ -1,0 +1,58 @@
+"""People's phones and computers, each a browser context of its own with one app open."""
+
+import json
+import re
+
+from tests.kit.waiting import PATIENCE_S
+
+PHONE = {"width": 390, "height": 844}
+DESKTOP = {"width": 1360, "height": 860}
+
+# Chromium logs each refusal and each lost connection, though the app deals with them.
+_DEALT_WITH = re.compile(r"status of 4\d\d .* /v1/|net::ERR_|^WebSocket connection to ")
+
+
+class Devices:
+    def __init__(self, browser):
+        self._browser = browser
+        self.errors = []
+        """Uncaught errors, and what the console calls one, such as a breach of the policy."""
+
+    async def open(self, app, caller=None, *, at="/", url=None, language="en", **options):
+        """A page of the app at its screen `at`, signed in as `caller` or else served by `url`."""
+        usual = {
+            "viewport": DESKTOP if app == "operator" else PHONE,
+            "locale": {"en": "en-US", "zh": "zh-CN"}[language],
+            # Far from any scene's city, so that a time in the device's zone is a wrong one.
+            "timezone_id": "America/Sao_Paulo",
+            "service_workers": "block",
+            "reduced_motion": "reduce",
+        }
+        context = await self._browser.new_context(**usual | options)
+        context.set_default_timeout(PATIENCE_S * 1000)
+        if caller:
+            key, token = json.dumps(f"doorstep.{app}.token"), json.dumps(caller.token)
+            await context.add_init_script(
+                f"if (location.host && !localStorage.given) "
+                f"localStorage.given = localStorage[{key}] = {token}"
+            )
+        page = await context.new_page()
+        page.on("pageerror", lambda error: self.errors.append(f"{app}: {error.stack or error}"))
+        page.on("console", lambda message: self._hear(app, message))
+        await page.goto(f"{url or caller.node.url}/{app}/#{at}")
+        return page
+
+    def _hear(self, app, message):
+        path = re.sub(r"^\w+://[^/]+", "", message.location["url"])
+        line = f"{message.text} {path}"
+        if message.type == "error" and not _DEALT_WITH.search(line):
+            self.errors.append(f"{app}: {line}")
+
+
+async def go(page, path):
+    await page.evaluate("path => { location.hash = path }", path)
+
+
+async def press(within, name):
+    """Presses the button with exactly this name."""
+    await within.get_by_role("button", name=name, exact=True).click()
