@@ -6,6 +6,7 @@ the others until none would help. Those prices then say which arcs a better whol
 
 import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
@@ -13,7 +14,18 @@ from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 from dispatch.pool.planning.solver.day import EPSILON, Floats, Ints, Mask, Plan
 from dispatch.pool.planning.solver.network import ENDS, Network
 
-_ARCS_PER_JOB = 6
+_ARCS_PER_JOB = 3
+
+
+class _Relaxed(NamedTuple):
+    value: float
+    bound: float
+    """No plan is better than this, plus the `reduced` costs above 0 of the columns it uses."""
+    flow: Floats
+    reduced: Floats
+    has_just_settled: bool
+    """For the first time, more arcs did not lower the value: what remains is mostly proof."""
+    is_final: bool
 
 
 class Exact:
@@ -23,49 +35,39 @@ class Exact:
         self._plan, self._until = plan, until
         self._network = Network(plan, pools, jobs)
         self._best = self._network.value({v: plan.routes[v] for pool in pools for v in pool})
+        # Where all costs are whole, so is any saving.
+        cost = self._network.cost
+        self._least_saving = (1 if (cost == np.rint(cost)).all() else 2 * EPSILON) - EPSILON
         self.is_proved = False
 
-    def improvements(self) -> Iterator[None]:
-        network = self._network
-        # Whatever else is left out, these keep the present plan possible.
-        kept = np.ones(len(network.cost), bool)
-        kept[: len(network.pool)] = network.in_use()
-        if (relaxed := self._relax(kept)) is None:
-            return
-        bound, flow, reduced = relaxed
-        if np.allclose(flow, np.rint(flow), rtol=0, atol=1e-6) and self._take(flow):
-            yield
-        self.is_proved = self._best - bound <= EPSILON
-        width = 2 * len(network.wanted)
-        while not self.is_proved and self._left_s():
-            promising = reduced < self._best - bound
-            limit = np.sort(reduced)[min(width, len(reduced) - 1)]
-            chosen = kept | (flow > 0) | (promising & (reduced <= limit))
-            found = milp(
-                network.cost[chosen],
-                integrality=np.ones(chosen.sum()),
-                bounds=Bounds(0, network.most[chosen]),
-                constraints=LinearConstraint(
-                    network.matrix[:, chosen], network.wanted, network.wanted
-                ),
-                options={"time_limit": self._left_s(), "mip_rel_gap": 0},
-            )
-            if found.x is not None and self._take(_spread(found.x, chosen)):
-                yield
-            if not found.success:
+    def steps(self) -> Iterator[bool]:
+        """One for each call of HiGHS, saying whether the plan gained by it."""
+        width = len(self._network.wanted) * 2
+        for relaxed in self._relaxations():
+            is_whole = np.allclose(relaxed.flow, np.rint(relaxed.flow), rtol=0, atol=1e-6)
+            yield is_whole and self._take(relaxed.flow)
+            self.is_proved = self._best - relaxed.bound < self._least_saving
+            is_worth_a_try = relaxed.has_just_settled and self._best - relaxed.value > 1
+            while (relaxed.is_final or is_worth_a_try) and not self.is_proved:
+                chosen = self._most_promising(relaxed, width)
+                flow, is_optimal = self._solve_whole(chosen)
+                yield flow is not None and self._take(flow)
+                if not is_optimal:
+                    return
+                self.is_proved = not (self._promising(relaxed) & ~chosen).any()
+                width, is_worth_a_try = width * 2, False
+            if self.is_proved:
                 return
-            self.is_proved = not (~chosen & (reduced < self._best - bound - EPSILON)).any()
-            width *= 3
 
-    def _relax(self, kept: Mask) -> tuple[float, Floats, Floats] | None:
-        """A bound on any plan's value, the flow that reaches it, and what each column adds."""
+    def _relaxations(self) -> Iterator[_Relaxed]:
         network, day = self._network, self._plan.day
-        arcs, chosen = len(network.pool), kept.copy()
-        chosen[:arcs] |= (network.tail == ENDS) | (network.head == ENDS)
+        chosen = self._kept()
+        chosen[: len(network.pool)] |= (network.tail == ENDS) | (network.head == ENDS)
         links = np.flatnonzero(~chosen)
         wait = day.start[network.head[links]] - day.end[network.tail[links]]
         for measure in (wait, network.cost[links]):
-            chosen[self._foremost(links, measure, _ARCS_PER_JOB // 2)] = True
+            chosen[self._foremost(links, measure, _ARCS_PER_JOB)] = True
+        last_value, has_settled = np.inf, False
         while self._left_s():
             found = linprog(
                 network.cost[chosen],
@@ -75,13 +77,49 @@ class Exact:
                 options={"time_limit": self._left_s(), "presolve": False},
             )
             if not found.success or found.x is None or found.fun is None:
-                break
+                return
             reduced = network.cost - network.matrix.T @ found.eqlin.marginals
             helpful = np.flatnonzero(~chosen & (reduced < -EPSILON / 10))
+            # A job is entered once by each of its crew, at best by its most helpful arc.
+            gain = np.zeros(len(day.crew))
+            np.minimum.at(gain, network.head[helpful], reduced[helpful])
+            settles = not has_settled and last_value - found.fun < EPSILON
+            last_value, has_settled = found.fun, has_settled or settles
+            flow, bound = _spread(found.x, chosen), found.fun + gain @ day.crew
+            yield _Relaxed(found.fun, bound, flow, reduced, settles, not len(helpful))
             if not len(helpful):
-                return found.fun, _spread(found.x, chosen), reduced
+                return
+            # Arcs that nearly help come too, or the prices would only shift to favour those.
+            rest = np.flatnonzero(~chosen)
+            chosen[rest[np.argsort(reduced[rest])[: len(network.wanted)]]] = True
             chosen[self._foremost(helpful, reduced[helpful], _ARCS_PER_JOB)] = True
-        return None
+
+    def _solve_whole(self, chosen: Mask) -> tuple[Floats | None, bool]:
+        """It takes no more than half of what time is left, as other parts may need some."""
+        network = self._network
+        found = milp(
+            network.cost[chosen],
+            integrality=np.ones(chosen.sum()),
+            bounds=Bounds(0, network.most[chosen]),
+            constraints=LinearConstraint(network.matrix[:, chosen], network.wanted, network.wanted),
+            options={"time_limit": self._left_s() / 2, "mip_rel_gap": 0},
+        )
+        return None if found.x is None else _spread(found.x, chosen), found.success
+
+    def _kept(self) -> Mask:
+        """Whatever else is left out, these columns keep the present plan possible."""
+        kept = np.ones(len(self._network.cost), bool)
+        kept[: len(self._network.pool)] = self._network.in_use()
+        return kept
+
+    def _promising(self, relaxed: _Relaxed) -> Mask:
+        """The columns that a better plan could use."""
+        return relaxed.reduced <= self._best - self._least_saving - relaxed.bound
+
+    def _most_promising(self, relaxed: _Relaxed, count: int) -> Mask:
+        limit = np.sort(relaxed.reduced)[:count][-1]
+        foremost = self._promising(relaxed) & (relaxed.reduced <= limit + EPSILON)
+        return foremost | self._kept() | (relaxed.flow > 0)
 
     def _foremost(self, arcs: Ints, measure: Floats, count: int) -> Ints:
         """Of these arcs, the `count` least out of each job of each pool, and into it."""

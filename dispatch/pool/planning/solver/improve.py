@@ -12,7 +12,7 @@ from dispatch.pool.planning.solver.exchange import exchange
 from dispatch.pool.planning.solver.network import pools_of
 
 # What HiGHS solves whole in seconds: jobs counted once for each pool that can take them.
-_EXACT_NODES = 1500
+_EXACT_NODES = 2000
 _EXCHANGED_AT_ONCE = 120
 _REPLANNED_NODES = 250
 _REPLAN_WITHIN_S = 0.5
@@ -24,30 +24,25 @@ class Part:
         self._random = np.random.default_rng(0)
         able = plan.day.able[openings]
         self._first, self._last = able.argmax(axis=1), able.shape[1] - able[:, ::-1].argmax(axis=1)
-        self.is_done = False
 
-    def improvements(self, until: float) -> Iterator[None]:
+    def steps(self, until: float) -> Iterator[bool]:
+        """Each says whether the plan gained. They end when more would be in vain."""
         pools = pools_of(self._day, self._openings, self.jobs)
         if self._day.able[[pool[0] for pool in pools]].sum() <= _EXACT_NODES:
             # A better start calls for fewer arcs, and is something to show if HiGHS overruns.
-            if self._exchanges(len(self.jobs) // 4, until):
-                yield
-            exact = Exact(self._plan, pools, self.jobs, until - (until - time.monotonic()) / 5)
-            yield from exact.improvements()
-            self.is_done = exact.is_proved
-        yield from self._piece_by_piece(until)
-
-    def _piece_by_piece(self, until: float) -> Iterator[None]:
-        """Exchanges are cheap, so replanning gets its turn as they stop gaining."""
+            yield self._exchanges(len(self.jobs) // 4, until) > 0
+            exact = Exact(self._plan, pools, self.jobs, until)
+            yield from exact.steps()
+            if exact.is_proved:
+                return
         in_vain = 0
-        while not self.is_done and time.monotonic() < until:
+        while in_vain <= 10 + len(self.jobs) // 10:
             gains = self._exchanges(20, until)
+            # Exchanges are cheap, so replanning gets its turn as they stop gaining.
             for _ in range(max(0, 3 - gains // 2)):
                 gains += self._replan(min(until, time.monotonic() + _REPLAN_WITHIN_S))
             in_vain = 0 if gains else in_vain + 1
-            self.is_done = in_vain > 10 + len(self.jobs) // 10
-            if gains:
-                yield
+            yield gains > 0
 
     def _exchanges(self, count: int, until: float) -> int:
         return sum(self._exchange() for _ in range(count) if time.monotonic() < until)
@@ -80,7 +75,7 @@ class Part:
                 break
         if not len(jobs) or day.able[np.ix_(openings, jobs)].sum() > 2 * _EXACT_NODES:
             return False
-        return bool(list(Exact(plan, pools_of(day, openings, jobs), jobs, until).improvements()))
+        return sum(Exact(plan, pools_of(day, openings, jobs), jobs, until).steps()) > 0
 
     def _with_crews(self, openings: Ints) -> Ints:
         """And all that share a job with them."""

@@ -24,12 +24,14 @@ def search(day: Day, deadline: Callable[[float], float]) -> Iterator[Plan]:
     began = time.monotonic()
     until = began + (deadline(began) - began) * 0.95
     yield plan
-    parts = sorted((Part(plan, *part) for part in open_parts), key=lambda part: len(part.jobs))
-    while parts and time.monotonic() < until:
-        left = sum(len(part.jobs) for part in parts)
-        for part in parts:
-            now = time.monotonic()
-            for _ in part.improvements(now + (until - now) * len(part.jobs) / left):
-                yield plan
-            left -= len(part.jobs)
-        parts = [part for part in parts if not part.is_done]
+    parts = {Part(plan, *part).steps(until): len(part[1]) for part in open_parts}
+    # Parts take turns, and share the time by their number of jobs.
+    spent = dict.fromkeys(parts, 0.0)
+    while spent and (now := time.monotonic()) < until:
+        steps = min(spent, key=spent.__getitem__)
+        has_gained = next(steps, None)
+        spent[steps] += (time.monotonic() - now) / parts[steps]
+        if has_gained is None:
+            del spent[steps]
+        elif has_gained:
+            yield plan
