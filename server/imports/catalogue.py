@@ -22,7 +22,7 @@ _SKU_KINDS = {
 _CATEGORY = Column(
     "category",
     Words("Category", "分类"),
-    lambda cell, _: cells.name(cell),
+    lambda cell, c: c.known.category(cell),
     Words("cleaning", "保洁"),
     aliases="类别|品类|类目",
 )

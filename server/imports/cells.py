@@ -24,18 +24,14 @@ T = TypeVar("T")
 DecimalMark = Literal["point", "comma"]
 DayOrder = Literal["dmy", "mdy", "ymd"]
 
-# Between them they group thousands by comma, apostrophe, point and space.
-_LOCALES: dict[DecimalMark, tuple[Locale, ...]] = {
-    "point": (Locale("en"), Locale("de", "CH")),
-    "comma": (Locale("de"), Locale("fr")),
-}
+_LOCALES: dict[DecimalMark, Locale] = {"point": Locale("en"), "comma": Locale("de")}
 _EXCELS_DIGITS = 15
 _EXCELS_DAY_0 = date(1899, 12, 30)
 _EXCELS_ERRORS = re.compile(r"#(N/A|NV|NUM!|REF!|NAME\?|VALUE!|WERT!|DIV/0!|NULL!|#+)")
 _KEPT_AS_TEXT = re.compile(r"""'(?=[-=+@\d])(.*)|="([^"]*)\"""", re.DOTALL)
 _AS_A_NUMBER = re.compile(r"(\d+)[.,]0+|(\d)(?:[.,](\d+))?[eE]\+?(\d\d?)")
-_APOSTROPHE = "\N{RIGHT SINGLE QUOTATION MARK}"
-_PLAIN_NUMBER = re.compile(rf"[-+]?[\d.,' {_APOSTROPHE}]{{1,30}}(e[-+]?\d\d?)?")
+_BETWEEN_THOUSANDS = re.compile(r"(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
+_PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]{1,30}(e[-+]?\d\d?)?")
 _HOURS_WORD = re.compile(r"\b(?:(mo|tu|we|th|fr|sa|su)|(ph)|(off))\b", re.IGNORECASE)
 _YES_OR_NO = {
     **dict.fromkeys(("yes", "y", "true", "1", "是", "ja", "wahr", "oui", "vrai"), True),
@@ -207,14 +203,10 @@ def number(
 
 def _readings(found: str, mark: DecimalMark | None) -> set[Decimal]:
     readings: set[Decimal] = set()
-    if _PLAIN_NUMBER.fullmatch(found):
-        for locales in [_LOCALES[mark]] if mark else _LOCALES.values():
-            for locale in locales:
-                with suppress(ValueError, ArithmeticError):
-                    readings.add(
-                        parse_decimal(found.replace("'", _APOSTROPHE), locale, strict=True)
-                    )
-                    break
+    if _PLAIN_NUMBER.fullmatch(found := _BETWEEN_THOUSANDS.sub("", found)):
+        for locale in [_LOCALES[mark]] if mark else _LOCALES.values():
+            with suppress(ValueError, ArithmeticError):
+                readings.add(parse_decimal(found, locale, strict=True))
     return readings
 
 

@@ -66,7 +66,7 @@ class Outcome(Struct):
     """`new` rows are added, or would be. `known` ones are stored already, or repeat another.
 
     `problems` stop a commit, and `differences` do not. Each list holds its first 1,000.
-    `preview` is the headings and the first good rows, as they were read.
+    A dry run's `preview` is the headings and the first good rows, as they were read.
     """
 
     committed: bool
@@ -124,7 +124,7 @@ async def take_in(tx: Tx, actor: Actor, upload: Upload) -> Outcome:
             raise Refusal(refusal.code, f"{where}: {refusal.detail}") from None
     if outcome.new:
         await audit(tx, actor, "import.committed", upload.name, {"new": outcome.new})
-    outcome.committed = True
+    outcome.committed, outcome.preview = True, []
     return outcome
 
 

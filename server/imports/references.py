@@ -55,6 +55,12 @@ class References(NamedTuple):
     cities: Names
     services: Names
     merchants: Names
+    categories: dict[str, str]
+
+    def category(self, cell: object) -> str:
+        """Spelt as it first was, since rules and capacities match a category exactly."""
+        name = cells.name(cell)
+        return self.categories.setdefault(cells.folded(name), name)
 
 
 _TABLES = (
@@ -84,9 +90,9 @@ _TABLES = (
 
 
 async def load_references(conn: Conn) -> References:
-    return References(
-        *[
-            Names(missing, several, map(tuple, await conn.fetch(sql)))
-            for sql, missing, several in _TABLES
-        ]
-    )
+    cities, services, merchants = [
+        Names(missing, several, map(tuple, await conn.fetch(sql)))
+        for sql, missing, several in _TABLES
+    ]
+    used = await conn.fetch("SELECT category FROM services UNION SELECT category FROM products")
+    return References(cities, services, merchants, {cells.folded(one): one for (one,) in used})

@@ -67,7 +67,8 @@ async def post_import(
                     raise importing.refusal_of(outcome)
                 return Answer(200, msgspec.json.encode(outcome))
 
-            if (key := idempotency_key(request)) is None:
+            # A dry run changes nothing, and its answer would keep people's names for a day.
+            if (key := idempotency_key(request)) is None or not query.commit:
                 return await act()
             asked = hashlib.sha256(msgspec.json.encode([kind, query]) + data).digest()
             return await once(tx, actor, key, asked, act)

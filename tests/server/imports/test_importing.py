@@ -16,7 +16,7 @@ Bright Homes,92Y,Shanghai,31.3,121.5,5,Cleaning,
 Ayi Team,,Shanghai,31.3,121.5,5,Cleaning,no
 """
 FILES = {
-    "services": '服务名称,分类,时长,价格,人数\n"Sofa, large",cleaning,90,159.90,2\n',
+    "services": '服务名称,分类,时长,价格,人数\n"Sofa, large",CLEANING,90,159.90,2\n',
     "merchants": MERCHANTS,
     "workers": """Merchant,Name,Phone,Skills,Hours,Leave from,Leave until
 91X,Li Na,139 0000 0001,Cleaning,Mo-Fr 08:00-18:00,2090-02-01,2090-02-02
@@ -51,7 +51,9 @@ async def test_every_kind_is_added_once_and_then_works(scene):
     for kind, new in zip(FILES, (1, 3, 2, 1, 3), strict=True):
         tried = await outcome(admin, kind, FILES[kind])
         assert (tried["committed"], tried["new"], tried["problems"]) == (False, new, [])
-        assert await outcome(admin, kind, FILES[kind], commit="true") == tried | {"committed": True}
+        assert tried["preview"][0] == FILES[kind].splitlines()[0].split(",")
+        done = await outcome(admin, kind, FILES[kind], commit="true")
+        assert done == tried | {"committed": True, "preview": []}
         again = await outcome(admin, kind, FILES[kind], commit="true")
         assert (again["new"], again["known"], again["differences"]) == (0, tried["rows"], [])
         for format, language in (("csv", "zh"), ("csv", "en"), ("xlsx", "zh")):
@@ -63,6 +65,7 @@ async def test_every_kind_is_added_once_and_then_works(scene):
 
     sofa = (await admin.items("/v1/services"))[-1]
     assert (sofa["name"], sofa["price"], sofa["crew"]) == ("Sofa, large", 15990, 2)
+    assert sofa["category"] == "cleaning"
     bags, club = await admin.items("/v1/products")
     assert [(s["price"], s["available"]) for s in bags["skus"]] == [(1290, 500), (2990, 200)]
     assert (club["skus"][0]["kind"], club["skus"][0]["visits"]) == ("membership", 6)

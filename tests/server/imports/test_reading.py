@@ -35,7 +35,7 @@ def read(data, kind="services", sheet=None):
     def names(*known):
         return Names(Words("No {}.", ""), Words("", ""), [(one, one, "UTC") for one in known])
 
-    known = References(names("上海"), names("Oven", "Sofa, large"), names("Bright"))
+    known = References(names("上海"), names("Oven", "Sofa, large"), names("Bright"), {})
     return read_file(data, KINDS[kind], Context(HOW, known), sheet)
 
 

@@ -1,0 +1,150 @@
+// Moving in from a spreadsheet: choose a file, see what it would do, then add all of it.
+
+import {
+  Button, Card, Field, Icon, Loaded, Note, Stat, Table, Tabs, addStylesheet, api, count, download, html, language,
+  number, t, useLoad, useState,
+} from "kit";
+
+await addStylesheet("/static/operator/reports.css");
+
+const SLOW_IMPORT_MS = 600_000;
+const SETTLERS = [
+  {
+    name: "decimal",
+    label: t("Numbers are written", "数字写法"),
+    options: [["point", "1,234.50"], ["comma", "1.234,50"]],
+  },
+  {
+    name: "dates",
+    label: t("Dates are written", "日期写法"),
+    options: [["dmy", t("day/month/year", "日/月/年")], ["mdy", t("month/day/year", "月/日/年")], ["ymd", t("year/month/day", "年/月/日")]],
+  },
+];
+
+const rowsOf = (n) => count(n, "row", "rows", "行");
+
+function Remarks({ title, said, total }) {
+  if (!total) return null;
+  const shown = t(`The first ${number(said.length)} of ${number(total)}`, `共 ${number(total)} 处，显示前 ${number(said.length)} 处`);
+  return html`<${Card} title=${title} flush actions=${total > said.length && html`<span class="muted">${shown}</span>`}>
+    <${Table} rows=${said} columns=${[
+      { label: t("Row", "行"), cell: ({ row }) => (row ? t(`Row\u00a0${row}`, `第\u00a0${row}\u00a0行`) : t("The file", "整个文件")) },
+      { label: t("Column", "列"), cell: ({ column, heading }) => [column, heading].filter(Boolean).join(" · ") },
+      { label: t("Value", "内容"), cell: ({ value }) => value && html`<code class="import-value">${value}</code>` },
+      { label: t("Why", "原因"), cell: ({ why }) => why },
+    ]} />
+  <//>`;
+}
+
+function Verdict({ outcome, commit }) {
+  if (outcome.committed) {
+    return html`<${Note} tone="green">${t(`Imported ${rowsOf(outcome.new)}.`, `已导入 ${rowsOf(outcome.new)}。`)}<//>`;
+  }
+  if (outcome.problem_count) {
+    return html`<${Note} tone="red">${t(
+      "Nothing has been imported. Mend what is listed below, save the file and choose it again.",
+      "尚未导入任何内容。请按下方提示修改，保存后重新选择文件。",
+    )}<//>`;
+  }
+  if (!outcome.new) return html`<${Note} tone="blue">${t("This file has nothing new to add.", "此文件没有需要新增的内容。")}<//>`;
+  return html`<div class="spread">
+    <span>${t("The file is good. Nothing has been imported yet.", "检查通过，尚未导入。")}</span>
+    <${Button} primary icon="check" onClick=${commit}>${t(`Import ${rowsOf(outcome.new)}`, `导入 ${rowsOf(outcome.new)}`)}<//>
+  </div>`;
+}
+
+function Outcome({ outcome, commit }) {
+  const [headings, ...first] = outcome.preview;
+  const ignored = outcome.ignored_columns;
+  return html`${outcome.rows > 0 && html`<div class="stats">
+      <${Stat} label=${t("Rows", "总行数")} value=${number(outcome.rows)} />
+      <${Stat} label=${outcome.committed ? t("Added", "已新增") : t("New", "可新增")} value=${number(outcome.new)} tone="green" />
+      <${Stat} label=${t("Already here", "已存在")} value=${number(outcome.known)} />
+      <${Stat} label=${t("Problems", "问题")} value=${number(outcome.problem_count)} tone=${outcome.problem_count ? "red" : undefined} />
+    </div>`}
+    <div role="status"><${Verdict} outcome=${outcome} commit=${commit} /></div>
+    ${ignored.length > 0 && html`<${Note} tone="amber">${t(`These columns are not imported: ${ignored.join(", ")}.`, `以下各列不会导入：${ignored.join("、")}。`)}<//>`}
+    <${Remarks} title=${t("To mend", "需要修改")} said=${outcome.problems} total=${outcome.problem_count} />
+    <${Remarks} title=${t("Differences from what is here", "与现有数据不同")} said=${outcome.differences} total=${outcome.difference_count} />
+    ${headings && !outcome.problem_count && html`<${Card} title=${t("The first rows, as read", "前几行预览")} flush>
+      <${Table} rows=${first} columns=${headings.map((label, n) => ({ label, cell: (row) => row[n] }))} />
+    <//>`}`;
+}
+
+/** `file.data` is a copy, so that what is committed is what was tried, even if the file is saved again. */
+function Trial({ kind, file }) {
+  const [options, setOptions] = useState({});
+  async function send(commit) {
+    const request = { body: file.data, query: { ...options, language, commit }, timeoutMs: SLOW_IMPORT_MS };
+    return (await api.send("POST", `/v1/imports/${kind}`, request)).body;
+  }
+  // A dry run that is repeated when the network returns must not replace the news of a commit.
+  const [committed, setCommitted] = useState();
+  const tried = useLoad(committed ? null : () => send(false), [options]);
+  const { problems = [], sheets = [] } = tried.data ?? {};
+  const isAsked = ({ name }) => options[name] || problems.some(({ why }) => why.match(new RegExp(`(\`|选项 )${name}`)));
+  const fields = [
+    ...(sheets.length > 1 || options.sheet ? [{ name: "sheet", label: t("Sheet", "工作表"), options: sheets.map((one) => [one, one]) }] : []),
+    ...SETTLERS.filter(isAsked),
+  ];
+  if (committed) return html`<${Outcome} outcome=${committed} />`;
+  return html`${fields.length > 0 && html`<${Card}><div class="filters">${fields.map((field) => html`
+      <${Field} key=${field.name} ...${field} type="choice" required value=${options[field.name] ?? tried.data?.[field.name]}
+        onChange=${(value) => setOptions({ ...options, [field.name]: value })} />`)}</div><//>`}
+    <${Loaded} of=${tried}>${(outcome) => html`<${Outcome} outcome=${outcome} commit=${async () => setCommitted(await send(true))} />`}<//>`;
+}
+
+function Guide({ kind }) {
+  const save = (format) => () => download(`/v1/imports/${kind.kind}/template`, { format, language });
+  return html`<${Card} title=${t("Columns", "表格各列")}><div class="stack">
+    <dl class="import-columns">
+      ${kind.columns.map(({ heading, required, example }) => html`<dt>${heading}${required && " *"}</dt><dd>${example}</dd>`)}
+    </dl>
+    <p class="muted small">${t(
+      `* Needed. A row is known by ${kind.identity}. What is already here is never changed or added twice.`,
+      `* 为必填。识别依据：${kind.identity}。已存在的内容不会被修改，也不会重复添加。`,
+    )}</p>
+    <div class="row">
+      <${Button} small icon="download" onClick=${save("xlsx")}>${t("Excel template", "Excel 模板")}<//>
+      <${Button} small icon="download" onClick=${save("csv")}>${t("CSV template", "CSV 模板")}<//>
+    </div>
+  </div><//>`;
+}
+
+function Importer({ kind, limits }) {
+  const [file, setFile] = useState();
+  const mib = limits.most_bytes / 2 ** 20;
+  async function choose({ currentTarget: input }) {
+    const [chosen] = input.files;
+    if (!chosen) return;
+    const data = chosen.size > limits.most_bytes ? null : new Blob([await chosen.arrayBuffer()]);
+    // So that the same file, once mended, can be chosen again.
+    input.value = "";
+    setFile({ name: chosen.name, data, turn: (file?.turn ?? 0) + 1 });
+  }
+  return html`<div class="import-steps">
+    <div class="stack">
+      <label class="import-drop">
+        <${Icon} name=${file ? "file" : "upload"} size="28" />
+        <strong>${file?.name ?? t("Choose a CSV or Excel file, or drop it here", "选择 CSV 或 Excel 文件，或拖到这里")}</strong>
+        <span class="muted">${file ? t("Choose it again, or another file", "重新选择文件") : t(
+          `Up to ${rowsOf(limits.most_rows)} and ${mib} MiB. It is checked first, and nothing is added until you say so.`,
+          `最多 ${rowsOf(limits.most_rows)}、${mib} MiB。会先检查，经您确认后才导入。`,
+        )}</span>
+        <input type="file" accept=".csv,.tsv,.txt,.xlsx" onChange=${choose} />
+      </label>
+      ${file && (file.data
+        ? html`<${Trial} key=${file.turn} kind=${kind.kind} file=${file} />`
+        : html`<${Note} tone="red">${t(`The file is over ${mib} MiB. Split it.`, `文件超过 ${mib} MiB，请拆分后导入。`)}<//>`)}
+    </div>
+    <${Guide} kind=${kind} />
+  </div>`;
+}
+
+export default function Imports() {
+  const guide = useLoad("/v1/imports", { language });
+  const [chosen, setChosen] = useState("services");
+  return html`<${Loaded} of=${guide}>${({ kinds, ...limits }) => html`
+    <${Tabs} tabs=${kinds.map(({ kind, title }) => [kind, title])} value=${chosen} onChange=${setChosen} />
+    <${Importer} key=${chosen} kind=${kinds.find(({ kind }) => kind === chosen)} limits=${limits} />`}<//>`;
+}
