@@ -2,10 +2,13 @@
 
 import re
 from base64 import b64encode
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from aiohttp import web
+
+from core.refusals import not_found
 
 _SERVER = Path(__file__).parents[1]
 # A wheel carries the folder inside `server`; a checkout has it beside.
@@ -29,20 +32,22 @@ def _headers(path: Path) -> dict[str, str]:
     }
 
 
+@cache
+def _files() -> dict[str, Path]:
+    """No other file can be asked for, however the path is spelt."""
+    return {str(path.relative_to(STATIC)): path for path in STATIC.rglob("*") if path.is_file()}
+
+
 def page_routes(home_page: str) -> list[web.RouteDef]:
-    files = {
-        f"/static/{path.relative_to(STATIC).as_posix()}": path
-        for path in STATIC.rglob("*")
-        if path.is_file()
-    }
-    files["/"] = STATIC / home_page
-    for name in ("board", *APPS):
-        files[f"/{name}"] = files[f"/{name}/"] = STATIC / name / "index.html"
     # A service worker may only look after the pages at or below its own address.
-    files["/worker-offline.js"] = STATIC / "worker" / "service-worker.js"
+    pages = {"/": home_page, "/worker-offline.js": "worker/service-worker.js"}
+    for name in ("board", *APPS):
+        pages[f"/{name}"] = pages[f"/{name}/"] = f"{name}/index.html"
 
     async def send(request: web.Request) -> web.FileResponse:
-        path = files[request.path]
+        path = _files().get(pages.get(request.path) or request.match_info["name"])
+        if path is None:
+            raise not_found("file")
         return web.FileResponse(path, headers=_headers(path))
 
-    return [web.get(url, send) for url in files]
+    return [web.get(url, send) for url in (*pages, "/static/{name:.+}")]

@@ -6,7 +6,7 @@ import { Icon } from "./icons.js";
 import { explain } from "./refusals.js";
 import { signal, useSignal } from "./signal.js";
 
-const MOST_TOASTS = 3;
+const MOST_TOASTS = 2;
 const toasts = signal([]);
 
 export function toast(text, tone = "green") {

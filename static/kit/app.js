@@ -36,11 +36,12 @@ function useSocket(isWanted, followedCityId) {
   session.live = useMemo(() => {
     if (!isWanted) return null;
     const live = api.connect({ city_id: followedCityId });
+    let wasCut = false;
     live.on("status", ({ status, code }) => {
       if (code === BAD_TOKEN) dropToken();
-      // What was read by HTTP before the break may be out of date as well.
-      else if (status === "offline") reachable.set(false);
-      else if (status === "online" && !reachable.get()) reachable.set(true);
+      wasCut ||= status === "offline";
+      // This has every screen read again, since its news was missed during the break.
+      if (status === "online" && wasCut) reachable.set(true);
     });
     return live;
   }, [isWanted, followedCityId]);
@@ -74,7 +75,9 @@ function Outside({ options }) {
 }
 
 function App({ options }) {
-  const held = useSignal(token);
+  const stored = useSignal(token);
+  // An invitation makes an account of its own, whoever was signed in here before.
+  const held = useSignal(place).path.startsWith("/invitation/") ? null : stored;
   const entry = useMemo(() => {
     Object.assign(session, { me: null, live: null });
     return { isMade: false };

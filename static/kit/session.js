@@ -4,7 +4,7 @@ import { Doorstep } from "../doorstep.js";
 import { signal } from "./signal.js";
 import { TOKEN_KEY, forgetAll, recall, remember } from "./storage.js";
 
-const CLOCK_CHECK_MS = { sandbox: 10_000, real: 600_000 };
+const CLOCK_CHECK_MS = { sandbox: 2_500, real: 600_000 };
 // With a last known answer at hand, a network that swallows requests is not worth waiting for.
 const PATIENCE_MS = 4_000;
 
@@ -66,8 +66,12 @@ export function dropToken() {
 }
 
 export async function signOut() {
-  // The device forgets the token even if the server cannot be told, or holds it as a standing one.
-  await api.post("/v1/tokens/revoke", { token: api.token }, { timeoutMs: PATIENCE_MS }).catch(() => {});
+  // The installation's own admin token may be the only way in, and scripts hold it too.
+  const isStanding = session.me.id === "admin" && !session.me.name;
+  if (!isStanding) {
+    // The device forgets the token even if the server cannot be told.
+    await api.post("/v1/tokens/revoke", { token: api.token }, { timeoutMs: PATIENCE_MS }).catch(() => {});
+  }
   forgetAll();
   history.replaceState(null, "", location.pathname);
   location.reload();
@@ -110,6 +114,7 @@ export async function loadMe() {
   }
   remember("me", me);
   session.me = me;
+  if (me.city_id) setCity(me.city_id);
 }
 
 async function askAbout(options) {
@@ -142,6 +147,7 @@ export function keepInTouch() {
     ask();
   };
   addEventListener("online", wake);
+  addEventListener("hashchange", () => about.sandbox && ask());
   addEventListener("offline", () => reachable.set(false));
   document.addEventListener("visibilitychange", wake);
   reachable.watch((isBack) => isBack && session.live?.retryNow());

@@ -1,0 +1,71 @@
+// One job: when and where it is, and the next thing to do. Nothing here changes its time.
+
+import {
+  BookingBadge, Button, Card, Empty, Facts, Loaded, Note, Reach, html, money, showDate, showDateTime, showMinutes,
+  showTime, t, useLoad, useSignal, useTitle,
+} from "kit";
+import { removed, useJobs } from "./diary.js";
+import { Extras } from "./extras.js";
+import { Changes, JobBadge, MoveRequest, when } from "./job-notes.js";
+import { Removed, Unsent } from "./schedule.js";
+import { NextStep } from "./steps.js";
+
+function Current({ job, isBusyElsewhere }) {
+  const { booking_id: id, start, end, address, customer, note, due } = job;
+  useTitle(job.service.name);
+  return html`
+    <${Unsent} id=${id} />
+    <${MoveRequest} job=${job} />
+    <${Card} class="job ${job.changes.length ? "changed" : ""}">
+      <${Changes} job=${job} />
+      <div>
+        <div class="spread">
+          <span class="muted">${showDate(start, address.city_id)} · ${showMinutes((Date.parse(end) - Date.parse(start)) / 60_000)}</span>
+          <${JobBadge} job=${job} />
+        </div>
+        <p class="job-hours">${showTime(start, address.city_id)}–${showTime(end, address.city_id)}</p>
+      </div>
+      <p class="job-address">${address.text}</p>
+      <${Facts} items=${[
+        [t("District", "区域"), address.district],
+        [t("Customer", "客户"), customer.name],
+        [t("Phone", "电话"), customer.phone],
+        [t("To be paid", "待收款"), due > 0 ? money(due) : t("Nothing", "无需收款")],
+      ]} />
+      <${Reach} location=${address.location} text=${address.text} phone=${customer.phone} />
+    <//>
+    ${note && html`<${Note}><strong>${t("The customer's note", "客户备注")}</strong><p class="prose">${note}</p><//>`}
+    ${job.state !== "confirmed" && html`<${Extras} id=${id} isUnderWay=${job.state === "in_service"} />`}
+    <${NextStep} job=${job} isBusyElsewhere=${isBusyElsewhere} />
+  `;
+}
+
+/** A job that is not on the schedule: done, cancelled, or somebody else's by now. */
+function Past({ id }) {
+  const booking = useLoad(`/v1/bookings/${id}`);
+  useTitle(booking.data?.service_name);
+  const toSchedule = html`<${Button} wide href="#/schedule">${t("Back to the schedule", "返回日程")}<//>`;
+  if (booking.error?.code === "not_found") {
+    return html`<${Empty} icon="swap" title=${t("This job is not yours any more", "此任务已不在您的日程中")} />${toSchedule}`;
+  }
+  return html`<${Loaded} of=${booking}>${(past) => html`
+    <${Card} title=${when(past)} actions=${html`<${BookingBadge} state=${past.state} />`}>
+      <${Facts} items=${[
+        [t("Address", "地址"), past.address.text],
+        [t("Customer", "客户"), past.customer?.name],
+        [t("Arrived", "到达"), showDateTime(past.started_at, past.address.city_id)],
+        [t("Finished", "完工"), showDateTime(past.finished_at, past.address.city_id)],
+        [t("Price", "金额"), past.state === "completed" && money(past.price)],
+      ]} />
+    <//>
+    <${Extras} id=${id} />
+    ${toSchedule}`}<//>`;
+}
+
+export default function Job({ params: { id } }) {
+  const jobs = useJobs() ?? [];
+  const gone = useSignal(removed).find((one) => one.booking_id === id);
+  const job = jobs.find((one) => one.booking_id === id);
+  if (job) return html`<${Current} job=${job} isBusyElsewhere=${jobs.some(({ state }) => state === "in_service")} />`;
+  return html`<${Unsent} id=${id} />${gone ? html`<${Removed} job=${gone} />` : html`<${Past} id=${id} />`}`;
+}

@@ -1,0 +1,58 @@
+// The worker's own hours and leave, which their merchant sets, and their calendar feed.
+
+import {
+  Button, Card, Copy, Facts, Loaded, Row, api, confirm, html, now, session, showHours, showSpan, t, useLoad, useState,
+} from "kit";
+
+function CalendarFeed({ path }) {
+  const [url, setUrl] = useState();
+  const make = () => void confirm({
+    title: t("Make a calendar address?", "生成日历订阅地址？"),
+    text: t("An address that you made before stops working.", "之前生成的地址将失效。"),
+    action: t("Make it", "生成"),
+    run: async () => setUrl(location.origin + (await api.post(path)).path),
+  });
+  const stop = () => void confirm({
+    title: t("Stop the calendar feed?", "停用日历订阅？"),
+    action: t("Stop it", "停用"),
+    danger: true,
+    done: t("The feed is stopped", "已停用"),
+    run: () => api.send("DELETE", path).then(() => setUrl()),
+  });
+  return html`<${Card} title=${t("In your phone's calendar", "同步到手机日历")}>
+    <p class="muted">
+      ${url
+        ? t("This address is shown once. Anyone who has it can read your schedule.", "此地址只显示一次。持有地址的人都能看到您的日程，请勿外传。")
+        : t("Calendars refresh slowly, so trust this app for late changes.", "日历更新有延迟，临时变动请以本应用为准。")}
+    </p>
+    ${url && html`<${Copy} text=${url} />`}
+    <div class="actions">
+      <${Button} quiet danger onClick=${stop}>${t("Stop the feed", "停用订阅")}<//>
+      ${url
+        ? html`<${Button} primary icon="calendar" href=${url.replace(/^https?/, "webcal")}>${t("Subscribe", "添加到日历")}<//>`
+        : html`<${Button} icon="calendar" onClick=${make}>${t("Make an address", "生成订阅地址")}<//>`}
+    </div>
+  <//>`;
+}
+
+export default function Me() {
+  const path = `/v1/workers/${session.me.id}`;
+  const own = useLoad(() => Promise.all([api.get(path), api.all(`${path}/leave`), api.all("/v1/services")]), []);
+  return html`<${Loaded} of=${own}>${([worker, leave, services]) => {
+    const skills = services.filter(({ id }) => worker.service_ids?.includes(id)).map(({ name }) => name);
+    const ahead = leave.filter(({ end }) => Date.parse(end) > now());
+    return html`
+      <${Card} title=${worker.name}>
+        <${Facts} items=${[
+          [t("Phone", "电话"), worker.phone],
+          [t("Skills", "技能"), skills.join(t(", ", "、")) || t("All of your merchant's services", "商家的全部服务")],
+          [t("Hours", "工作时间"), showHours(worker.hours)],
+        ]} />
+        <p class="muted small">${t("To change your hours or take leave, ask your merchant.", "如需调整工作时间或请假，请联系所属商家。")}</p>
+      <//>
+      ${ahead.length > 0 && html`<${Card} flush title=${t("Leave", "请假")}>
+        ${ahead.map(({ id, start, end }) => html`<${Row} key=${id} icon="calendar" title=${showSpan(start, end)} />`)}
+      <//>`}
+      <${CalendarFeed} path="${path}/calendar" />`;
+  }}<//>`;
+}
