@@ -1,0 +1,79 @@
+// Which offers the merchant has a worker free for, and the ring that tells of a new one.
+
+import { api, recall, remember, session, signal, useEffect, useLiveEvent } from "kit";
+import { own } from "./business.js";
+import { allowSound, chime } from "./chime.js";
+
+const NEAR_MS = 2 * 3_600_000;
+const MOST_ASKED_AGAIN = 10;
+
+/** A set of booking ids, changed in place. */
+export const alerted = signal(new Set());
+export const wantsSound = signal(recall("sound") ?? true);
+/** False until the first tap or key, before which a browser stays silent. */
+export const maySound = signal(false);
+
+// Alerts come again after every snapshot, and those are no news.
+const rung = new Set();
+let redrawing;
+
+function mark(id, isFree) {
+  alerted.get()[isFree ? "add" : "delete"](id);
+  redrawing ??= setTimeout(() => {
+    redrawing = undefined;
+    alerted.set(alerted.get());
+  }, 100);
+}
+
+export const dropAlert = (id) => mark(id, false);
+export const ring = () => wantsSound.get() && chime();
+
+export async function switchSound(isOn) {
+  remember("sound", isOn);
+  wantsSound.set(isOn);
+  await allowSound();
+  ring();
+}
+
+/** A grab may have used up the worker who was free for the offers around it. */
+function doubtAround({ start, end }) {
+  const [from, until] = [Date.parse(start) - NEAR_MS, Date.parse(end) + NEAR_MS];
+  const doubted = [...alerted.get()].filter((id) => {
+    const offer = session.live.pool.get(id);
+    return offer && Date.parse(offer.start) < until && Date.parse(offer.end) > from;
+  });
+  doubted.forEach(dropAlert);
+  for (const id of doubted.slice(0, MOST_ASKED_AGAIN)) {
+    api.get(own("/candidates"), { booking_id: id, limit: 1000 }).then(
+      ({ crew, items }) => mark(id, items.filter(({ obstacle }) => !obstacle).length >= crew),
+      // An offer with no mark promises nothing.
+      () => {},
+    );
+  }
+}
+
+export function useAlerts() {
+  useLiveEvent("alert", ({ booking_id: id }) => {
+    mark(id, true);
+    if (!rung.has(id)) ring();
+    rung.add(id);
+  });
+  useLiveEvent("offer", ({ booking_id: id }) => dropAlert(id));
+  useLiveEvent("offer_closed", ({ booking_id: id }) => {
+    dropAlert(id);
+    rung.delete(id);
+  });
+  useLiveEvent("pool", () => {
+    alerted.set(new Set());
+    for (const id of rung) if (!session.live.pool.has(id)) rung.delete(id);
+  });
+  useLiveEvent("booking", ({ booking }) => {
+    if (booking.state === "grabbed" && booking.merchant_id === session.me.id) doubtAround(booking);
+  });
+  useEffect(() => {
+    const listening = new AbortController();
+    const allow = () => allowSound().then(() => maySound.get() || maySound.set(true));
+    for (const type of ["click", "keyup"]) addEventListener(type, allow, { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
+}

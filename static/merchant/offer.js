@@ -1,0 +1,90 @@
+// One offer of the pool, and grabbing it.
+
+import {
+  Badge, Button, Icon, distanceKm, explain, html, money, number, session, showSpan, t, toast,
+  useLayoutEffect, useRef,
+} from "kit";
+import { dropAlert } from "./alerts.js";
+import { merchant, serviceName, services } from "./business.js";
+import { chooseCrew } from "./crew.js";
+
+// About as long as a finger needs to notice that its target has moved.
+const SETTLING_MS = 400;
+
+const REFUSALS = {
+  taken: t("Another merchant was quicker.", "慢了一步，已被其他商家抢走。"),
+  gone: t("This booking has been cancelled.", "该预约单已取消。"),
+  no_free_worker: t(
+    "Too few of your workers can make it, by their skills, hours, leave and other jobs.",
+    "人手不足：服务人员的技能、工作时间、请假或其他安排与此单冲突。",
+  ),
+  not_eligible: t("It is no longer on offer to you. Check your shop's limits.", "此单已不在您的可抢范围内，请检查店铺设置。"),
+  too_early: t(
+    "Merchants with more stars have a few seconds' head start. Try again in a moment.",
+    "星级更高的商家可提前几秒抢单，请稍后再试。",
+  ),
+  too_many_unconfirmed: t("Confirm or release your earlier grabs first.", "待确认的单太多，请先确认或释放。"),
+  unavailable: t(
+    "No answer came, so you may have got it. Look under Bookings, or grab again: that is safe.",
+    "没有收到结果，可能已经抢到。请查看「预约单」，也可以放心再抢一次。",
+  ),
+};
+
+async function grab(id, workerIds) {
+  try {
+    const booking = await session.live.grab(id, { worker_ids: workerIds });
+    toast(t("It's yours. Confirm it in time.", "抢单成功，请及时确认。"));
+    return booking;
+  } catch (error) {
+    if (error.code === "no_free_worker" && !workerIds) dropAlert(id);
+    const isAboutNamed = error.code === "no_free_worker" && workerIds;
+    throw isAboutNamed ? error : { detail: REFUSALS[error.code] ?? explain(error) };
+  }
+}
+
+export const kmAway = ({ location }) => distanceKm(merchant.get().location, location);
+
+/** A card that has just moved takes no taps, or one meant for its neighbour would grab it. */
+function useSettling() {
+  const card = useRef();
+  const top = useRef();
+  useLayoutEffect(() => {
+    const { offsetTop } = card.current;
+    if (offsetTop !== top.current) card.current.animate({ pointerEvents: ["none", "none"] }, SETTLING_MS);
+    top.current = offsetTop;
+  });
+  return card;
+}
+
+export function Offer({ offer, isFree, isGone, isLive, observer }) {
+  const { booking_id: id, service_id, start, end, price, district } = offer;
+  const card = useSettling();
+  const name = serviceName(service_id);
+  const crew = services.get().get(service_id)?.crew ?? 1;
+  const km = number(Math.round(kmAway(offer) * 10) / 10);
+  useLayoutEffect(() => {
+    const element = card.current;
+    observer.observe(element);
+    return () => observer.unobserve(element);
+  }, [observer]);
+  const choose = () => chooseCrew({
+    title: t("Who goes?", "派谁去？"), submit: t("Grab", "抢单"), bookingId: id, name, start, end,
+    send: (ids) => grab(id, ids),
+  });
+  const isMine = session.live.bookings.has(id);
+  return html`<li class="card offer ${isGone ? "gone" : isFree ? "free" : ""}" data-id=${id} ref=${card}>
+    <div class="headline"><h3>${name}</h3><strong class="price">${money(price)}</strong></div>
+    <div class="particulars">
+      <span><${Icon} name="clock" size="16" />${showSpan(start, end)}</span>
+      <span><${Icon} name="pin" size="16" />${[district, t(`about ${km} km`, `约 ${km} 公里`)].filter(Boolean).join(" · ")}</span>
+      ${crew > 1 && html`<span><${Icon} name="users" size="16" />${t(`Takes ${crew}`, `需 ${crew} 人`)}</span>`}
+    </div>
+    <div class="offer-foot">
+      ${isGone
+        ? html`<${Badge} tone=${isMine ? "violet" : "grey"}>${isMine ? t("Yours", "已抢到") : t("No longer on offer", "已不可抢")}<//>`
+        : html`<span>${isFree && html`<${Badge} tone="green">${t("Worker free", "有人空闲")}<//>`}</span>
+          <${Button} icon="users" label=${t("Choose workers", "指定人员")} disabled=${!isLive} onClick=${choose} />
+          <${Button} primary class="grab" icon="bolt" disabled=${!isLive} onClick=${() => grab(id)}>${t("Grab", "抢单")}<//>`}
+    </div>
+  </li>`;
+}

@@ -1,0 +1,44 @@
+// What goes on above every screen: keeping the business fresh, ringing, and the counts on the tabs.
+
+import { Note, html, session, t, useEffect, useLive, useLiveEvent, useRef, useSignal } from "kit";
+import { ring, useAlerts } from "./alerts.js";
+import { isAdmitted, loadBusiness, loadShop, merchant, takeShop } from "./business.js";
+
+const REFRESH_MS = { admitted: 60_000, applying: 10_000 };
+
+export const needsAnswer = ({ state, move_request }) => state === "grabbed" || Boolean(move_request);
+
+const capped = (n) => (n > 99 ? "99+" : n || null);
+export const CountOffers = () => capped(useLive("pool").items.length);
+export const CountToAnswer = () => capped(useLive("bookings").items.filter(needsAnswer).length);
+
+// The shell says when the network is gone, and the next turn tries again.
+const quietly = (load) => () => load().catch(() => {});
+
+export function Watch() {
+  const { state } = useSignal(merchant);
+  const asked = useRef(new Set());
+  const hasConnected = useRef(false);
+  useAlerts();
+  useLiveEvent("shop", (news) => takeShop(news.shop));
+  useLiveEvent("welcome", () => {
+    quietly(hasConnected.current ? loadBusiness : loadShop)();
+    hasConnected.current = true;
+  });
+  // An assignment or a request to move has a deadline, and comes with no tap of the merchant's.
+  useLiveEvent("booking", ({ booking }) => {
+    const waits = booking.merchant_id === session.me.id && needsAnswer(booking);
+    if (waits && !asked.current.has(booking.id)) ring();
+    asked.current[waits ? "add" : "delete"](booking.id);
+  });
+  // No message tells of a review, a suspension, or the turn between open and resting.
+  useEffect(() => {
+    const refresh = quietly(loadBusiness);
+    const timer = setInterval(() => document.hidden || refresh(), REFRESH_MS[isAdmitted() ? "admitted" : "applying"]);
+    return () => clearInterval(timer);
+  }, [state]);
+  return state === "suspended" && html`<${Note} tone="red">${t(
+    "The platform has suspended this business, so it gets no new bookings. Please contact support.",
+    "商家已被平台暂停，暂时无法接单。请联系平台客服。",
+  )}<//>`;
+}

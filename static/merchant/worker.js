@@ -1,0 +1,89 @@
+// One worker: who they are, their jobs, leave and calendar feed, and their leaving.
+
+import {
+  BookingBadge, Button, Card, Copy, Facts, Loaded, Note, Reach, Row, api, confirm, html, openDialog, showHours, showSpan,
+  t, useLive, useLoad, useTitle,
+} from "kit";
+import { listed, loadWorkers, serviceName } from "./business.js";
+import { Leave } from "./leave.js";
+import { WorkerStatus, doesAll, editWorker } from "./worker-form.js";
+
+const JOBS_SHOWN = 5;
+
+function Jobs({ jobs }) {
+  return jobs.length > 0 && html`<${Card} flush title=${t("Next jobs", "近期安排")}>
+    ${jobs.slice(0, JOBS_SHOWN).map(({ id, service_name, start, end, state }) => html`<${Row} key=${id} href="#/bookings/${id}"
+      title=${service_name} text=${showSpan(start, end)} end=${html`<${BookingBadge} state=${state} />`} />`)}
+    ${jobs.length > JOBS_SHOWN && html`<${Row} href="#/roster" title=${t(`All ${jobs.length} on the roster`, `在排班中查看全部 ${jobs.length} 单`)} />`}
+  <//>`;
+}
+
+function Calendar({ path }) {
+  async function issue() {
+    let feed;
+    const isMade = await confirm({
+      title: t("Make a calendar link?", "生成日历链接？"),
+      text: t("Any earlier link of this worker stops working.", "该人员之前的日历链接将失效。"),
+      action: t("Make it", "生成"),
+      run: async () => (feed = await api.post(`${path}/calendar`)),
+    });
+    if (isMade) await openDialog({ title: t("Calendar link", "日历链接") }, () => html`
+      <${Copy} text=${location.origin + feed.path} />
+      <${Note} tone="amber">${t(
+        "It is shown only now. Whoever has it can read customers' addresses and phones, so give it to the worker alone.",
+        "链接只显示这一次。持有链接即可看到客户的地址和电话，请只发给本人。",
+      )}<//>`);
+  }
+  const revoke = () => confirm({
+    title: t("Revoke the calendar link?", "停用日历链接？"),
+    text: t("Calendars that use it get no more news.", "已订阅的日历将不再更新。"),
+    action: t("Revoke", "停用"),
+    danger: true,
+    done: t("Revoked", "已停用"),
+    run: () => api.send("DELETE", `${path}/calendar`),
+  });
+  return html`<${Card} title=${t("Calendar feed", "日历订阅")}>
+    <p class="muted">${t("Shows their jobs in the calendar of their phone.", "把日程同步到本人的手机日历。")}</p>
+    <div class="answers">
+      <${Button} onClick=${revoke}>${t("Revoke", "停用链接")}<//>
+      <${Button} icon="calendar" onClick=${issue}>${t("Make a link", "生成链接")}<//>
+    </div>
+  <//>`;
+}
+
+export default function Worker({ params: { id } }) {
+  const path = `/v1/workers/${id}`;
+  const read = useLoad(path, null, { everyMs: 30_000 });
+  useTitle(read.data?.name);
+  const jobs = useLive("bookings").items
+    .filter(({ worker_ids, state }) => worker_ids.includes(id) && state !== "awaiting_payment")
+    .sort((a, b) => Date.parse(a.start) - Date.parse(b.start));
+  async function setActive(active) {
+    read.set(await api.put(path, { active }));
+    await loadWorkers();
+  }
+  const dismiss = () => confirm({
+    title: t(`Dismiss ${read.data.name}?`, `将 ${read.data.name} 设为离职？`),
+    text: t("They get no more jobs. Their past work stays on record, and you can take them back.", "之后不再为其派单。历史记录会保留，也可以恢复在职。"),
+    action: t("Dismiss", "设为离职"),
+    danger: true,
+    run: () => setActive(false),
+  });
+  return html`<${Loaded} of=${read}>${(worker) => html`
+    <${Card} title=${html`<${WorkerStatus} worker=${worker} />`} actions=${html`
+      <${Button} small icon="edit" onClick=${async () => (await editWorker(worker)) && read.reload()}>${t("Change", "编辑")}<//>`}>
+      <${Facts} items=${[
+        [t("Phone", "手机号"), worker.phone],
+        [t("Skills", "技能"), doesAll(worker) ? t("All of your services", "本店全部服务") : listed(worker.service_ids.map(serviceName)) || t("None", "无")],
+        [t("Hours", "工作时间"), showHours(worker.hours)],
+      ]} />
+      <${Reach} phone=${worker.phone} />
+    <//>
+    <${Jobs} jobs=${jobs} />
+    ${worker.active && html`<${Leave} worker=${worker} onChange=${read.reload} />`}
+    <${Calendar} path=${path} />
+    ${worker.active
+      ? html`<${Button} danger disabled=${jobs.length > 0} onClick=${dismiss}>${t("Dismiss", "设为离职")}<//>
+        ${jobs.length > 0 && html`<p class="muted small more">${t("Swap or finish their jobs before dismissing them.", "名下还有未完成的单，换人或完成后才能设为离职。")}</p>`}`
+      : html`<${Button} primary onClick=${() => setActive(true)}>${t("Take back", "恢复在职")}<//>`}`}<//>`;
+}
