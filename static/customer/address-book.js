@@ -1,0 +1,88 @@
+// Saved addresses: which one the customer is booking for, and the dialogs that choose and edit them.
+
+import {
+  Button, Card, Loaded, LocationPicker, Row, Icon, api, cities, city, html, openDialog, openForm, recall, remember,
+  setCity, signal, t, useLoad, useSignal,
+} from "kit";
+import { own, useAllOwn } from "./own.js";
+
+const chosenId = signal(recall("address"));
+
+export const spellAddress = ({ district, text }) => [district, text].filter(Boolean).join(" · ");
+export const cityName = (id) => cities.find((one) => one.id === id)?.name;
+
+export async function startInOwnCity() {
+  if (recall("city")) return;
+  const saved = await api.all(own("addresses"));
+  const usual = saved.find(({ is_default }) => is_default) ?? saved[0];
+  if (usual) setCity(usual.address.city_id);
+}
+
+/** A city has no place of its own, so its centre is taken to be that of its merchants. */
+function Pin({ cityId, ...picker }) {
+  const places = useLoad("/v1/merchants", { city_id: cityId }).data?.items.map(({ location }) => location);
+  const mean = (key) => places.reduce((sum, place) => sum + place[key], 0) / places.length;
+  return html`<${LocationPicker} ...${picker} near=${places?.length ? { lat: mean("lat"), lng: mean("lng") } : undefined} />`;
+}
+
+export const placeFields = (cityId) => [
+  {
+    name: "address.text", label: t("Street, building and door", "详细地址"), required: true, maxLength: 500,
+    autocomplete: "street-address", placeholder: t("", "街道、小区、楼栋、门牌号"),
+  },
+  { name: "address.district", label: t("District", "区县"), maxLength: 200, autocomplete: "address-level3" },
+  {
+    name: "address.location", type: Pin, cityId, label: t("Position", "定位"), required: true,
+    hint: t("It decides who can come. You can also paste coordinates from a map app.", "用于匹配附近的商家，也可以粘贴地图应用里的坐标。"),
+  },
+];
+
+/** Resolves to the saved address, or to undefined if the form is dismissed. */
+export function editAddress(saved) {
+  return openForm({
+    title: saved ? t("Edit the address", "编辑地址") : t("New address", "新增地址"),
+    values: saved ?? { address: { city_id: city()?.id } },
+    fields: ({ address }) => [
+      { name: "address.city_id", type: "select", label: t("City", "城市"), options: cities, required: true, half: true },
+      { name: "label", label: t("Name", "标签"), placeholder: t("Home", "家"), maxLength: 200, half: true },
+      ...placeFields(address.city_id),
+      { name: "is_default", type: "toggle", label: t("Use it by default", "设为默认地址") },
+    ],
+    onSubmit: (body) => (saved ? api.put(own(`addresses/${saved.id}`), body) : api.post(own("addresses"), body)),
+  });
+}
+
+function pickAddress(all, current) {
+  return openDialog({ title: t("Where?", "选择地址") }, (close) => html`
+    <${Card} flush>${all.map((one) => html`<${Row} key=${one.id} icon="pin" onClick=${() => close(one)}
+      title=${one.label || one.address.text} text="${cityName(one.address.city_id)} · ${spellAddress(one.address)}"
+      end=${one === current ? html`<${Icon} name="check" />` : null} />`)}<//>
+    <${Button} icon="plus" onClick=${async () => close(await editAddress())}>${t("New address", "新增地址")}<//>
+  `);
+}
+
+/** The `address` in the current city: the one last chosen, or else the default, or else the first. */
+export function useWhere() {
+  const book = useAllOwn("addresses");
+  const id = useSignal(chosenId);
+  const near = book.data?.filter(({ address }) => address.city_id === city()?.id) ?? [];
+  const saved = near.find((one) => one.id === id) ?? near.find(({ is_default }) => is_default) ?? near[0];
+  async function choose() {
+    const chosen = await (book.data.length ? pickAddress(book.data, saved) : editAddress());
+    if (!chosen) return;
+    await book.reload();
+    remember("address", chosen.id);
+    chosenId.set(chosen.id);
+    setCity(chosen.address.city_id);
+  }
+  return { book, saved, address: saved?.address, choose };
+}
+
+export function Where({ where: { book, saved, address, choose } }) {
+  return html`<${Loaded} of=${book}>${() => html`<${Card} flush>
+    <${Row} icon="pin" onClick=${choose}
+      title=${saved ? saved.label || address.text : t("Add your address", "添加地址")}
+      text=${saved ? spellAddress(address) : t("To see who can come, and when", "看看谁能上门、何时有空")}
+      end=${saved && html`<span class="link">${t("Change", "更换")}</span>`} />
+  <//>`}<//>`;
+}

@@ -1,0 +1,151 @@
+// One booking: its progress, whatever it waits for from the customer, its details and its bill.
+
+import {
+  Button, Card, Countdown, Facts, Loaded, Note, api, html, money, showDateTime, showMinutes, showSpan, t, useEffect,
+  useLiveEvent, useLoad, useState, useTitle,
+} from "kit";
+import { spellAddress } from "./address-book.js";
+import { CancelDialog, MoveDialog, correctAddress } from "./booking-changes.js";
+import { BookingStatus, History } from "./booking-status.js";
+import { Complaints, Rating, complain } from "./feedback.js";
+import { Sums } from "./looks.js";
+import { Pay } from "./paying.js";
+import { Refunds } from "./refunds.js";
+import { LINE_NAMES } from "./savings.js";
+
+const BEFORE_THE_VISIT = ["created", "pooled", "grabbed", "confirmed"];
+// An extra is no change to the booking until it is approved, so progress does not tell of it.
+const EXTRAS_POLL_MS = 10_000;
+
+function unlessAbsent(error) {
+  if (error.code !== "not_found") throw error;
+}
+
+async function readAll(path) {
+  const booking = await api.get(path);
+  const { state } = booking;
+  const list = (what) => (BEFORE_THE_VISIT.includes(state) ? [] : api.all(`${path}/${what}`));
+  const [bill, extras, complaints, refunds, door, rating] = await Promise.all([
+    api.get(`${path}/bill`),
+    list("extras"),
+    list("complaints"),
+    api.all(`${path}/refunds`),
+    state === "confirmed" && api.get(`${path}/arrival-code`),
+    state === "completed" && api.get(`${path}/rating`).catch(unlessAbsent),
+  ]);
+  return { booking, bill, extras, complaints, refunds, door, rating };
+}
+
+function useProgress(id) {
+  const [progress, setProgress] = useState();
+  useEffect(() => {
+    const leaving = new AbortController();
+    const follow = async () => {
+      for await (const step of api.progress(id, { signal: leaving.signal })) setProgress(step);
+    };
+    // It sits outages out. What ends it otherwise is leaving, or a refusal that the screen shows already.
+    follow().catch(() => {});
+    return () => leaving.abort();
+  }, [id]);
+  return progress;
+}
+
+function MoveRequest({ booking: { move_request: asked, address }, act }) {
+  const when = showDateTime(asked.start, address.city_id);
+  return html`<${Note} tone="amber" icon="clock"><div class="stack">
+    <p>
+      <strong>${t(`You asked to move it to ${when}. `, `您已申请改到 ${when}。`)}</strong>
+      ${t("It keeps its time until the worker accepts. Time left to answer: ", "服务人员同意前，原时间不变。剩余答复时间 ")}
+      <${Countdown} until=${asked.answer_by} />
+    </p>
+    <p><${Button} small onClick=${() => act("decline-move", { start: asked.start })}>${t("Take the request back", "撤回申请")}<//></p>
+  </div><//>`;
+}
+
+function ProposedExtra({ extra: { id, description, amount, minutes }, act }) {
+  return html`<${Card} class="asking" title=${t("The worker proposes an extra", "服务人员申请加项")}>
+    <div class="spread">
+      <span class="prose">${description}${minutes > 0 && html`<span class="muted"> · ${showMinutes(minutes)}</span>`}</span>
+      <strong class="big">+${money(amount)}</strong>
+    </div>
+    <div class="halves">
+      <${Button} onClick=${() => act(`extras/${id}/decline`)}>${t("Decline", "拒绝")}<//>
+      <${Button} primary onClick=${() => act(`extras/${id}/approve`)}>${t("Approve", "同意")}<//>
+    </div>
+  <//>`;
+}
+
+function Bill({ booking, bill, extras }) {
+  const approved = bill.is_fee ? [] : extras.filter(({ state }) => state === "approved");
+  const base = approved.reduce((left, { amount }) => left - amount, bill.price);
+  const lines = [
+    [bill.is_fee ? t("Cancellation fee", "取消费") : booking.service_name, base],
+    ...approved.map(({ description, amount }) => [description, amount]),
+    bill.coupon > 0 && [LINE_NAMES.coupon, -bill.coupon],
+    bill.points > 0 && [LINE_NAMES.points, -bill.points],
+    bill.due > 0 && bill.paid > 0 && [t("Paid in advance", "已预付"), -bill.paid],
+  ];
+  const owed = BEFORE_THE_VISIT.includes(booking.state) ? t("To pay after the visit", "服务后支付") : t("To pay", "待支付");
+  const paid = booking.pass_id ? t("Paid, with a membership or voucher", "已付（含卡券）") : t("Paid", "已支付");
+  return bill.price > 0 && html`<${Card} title=${t("Price", "费用明细")}>
+    <${Sums} lines=${lines} total=${bill.due > 0 ? [owed, bill.due] : [paid, bill.paid]} />
+  <//>`;
+}
+
+function Details({ booking: b, complaints, reload }) {
+  const [Open, setOpen] = useState();
+  const mayComplain = (b.started_at || (b.state === "cancelled" && b.merchant_id)) && !complaints.some(({ state }) => state === "open");
+  const again = `#/services/${b.service_id}${b.chosen_merchant_id ? `?merchant=${b.chosen_merchant_id}` : ""}`;
+  const link = (href, text) => html`<a href=${href}>${text}</a>`;
+  return html`<${Card}>
+    <${Facts} items=${[
+      [t("When", "时间"), showSpan(b.start, b.end, b.address.city_id)],
+      [t("Where", "地址"), spellAddress(b.address)],
+      [t("Merchant", "商家"), b.merchant_name],
+      [t("Note", "留言"), b.note && html`<span class="prose">${b.note}</span>`],
+      [t("Part of", "所属"), b.series_id && link(`#/series/${b.series_id}`, t("A recurring visit", "定期服务"))],
+      [t("Bought in", "来源"), b.checkout_id && link(`#/checkouts/${b.checkout_id}`, t("A mall order", "商城订单"))],
+    ]} />
+    <div class="halves">${BEFORE_THE_VISIT.includes(b.state) ? html`
+      <${Button} icon="calendar" onClick=${() => setOpen(() => MoveDialog)}>${t("Move", "改期")}<//>
+      <${Button} icon="pin" onClick=${() => correctAddress(b).then(reload)}>${t("Address", "改地址")}<//>
+      <${Button} danger onClick=${() => setOpen(() => CancelDialog)}>${t("Cancel", "取消")}<//>
+    ` : html`
+      ${mayComplain && html`<${Button} onClick=${() => complain(b).then(reload)}>${t("Complain", "投诉")}<//>`}
+      <${Button} icon="refresh" href=${again}>${t("Book again", "再次预约")}<//>
+    `}</div>
+    ${Open && html`<${Open} booking=${b} onChanged=${reload} onClose=${() => setOpen(undefined)} />`}
+  <//>`;
+}
+
+export default function Booking({ params: { id } }) {
+  const path = `/v1/bookings/${id}`;
+  const progress = useProgress(id);
+  const all = useLoad(() => readAll(path), [path], { everyMs: progress?.state === "in_service" && EXTRAS_POLL_MS });
+  const { reload } = all;
+  const version = all.data?.booking.version;
+  useEffect(() => void (progress?.version > version && reload()), [progress, version]);
+  // Progress ends with the booking, but refunds, fees and complaints go on.
+  useLiveEvent("notice", reload);
+  useTitle(all.data?.booking.service_name);
+  const act = (action, body) => api.post(`${path}/${action}`, body).finally(reload);
+
+  return html`<${Loaded} of=${all}>${({ booking: b, bill, extras, complaints, refunds, door, rating }) => html`
+    <${BookingStatus} booking=${b} progress=${progress}>
+      ${b.state === "pooled" && progress?.can_open && html`
+        <${Button} primary onClick=${() => act("open")}>${t("Open it to all merchants", "向所有商家开放")}<//>`}
+    <//>
+    ${b.move_request && html`<${MoveRequest} booking=${b} act=${act} />`}
+    ${door?.required && html`<${Card} class="door-code"><strong>${door.code}</strong>
+      <p class="muted">${t("Tell the worker this code at your door, and nobody before.", "请在服务人员到达后当面告知此码。")}</p><//>`}
+    ${b.state === "in_service" && extras.filter(({ state }) => state === "proposed")
+      .map((extra) => html`<${ProposedExtra} key=${extra.id} extra=${extra} act=${act} />`)}
+    ${bill.due > 0 && ["awaiting_payment", "cancelled"].includes(b.state) && html`
+      <${Pay} path="${path}/payments" amount=${bill.due} onPaid=${reload} mayPayCash=${!bill.is_fee} />`}
+    ${b.state === "completed" && html`<${Rating} booking=${b} rating=${rating} onChanged=${reload} />`}
+    <${Details} booking=${b} complaints=${complaints} reload=${reload} />
+    <${Bill} booking=${b} bill=${bill} extras=${extras} />
+    <${Refunds} refunds=${refunds} />
+    <${Complaints} complaints=${complaints} />
+    <${History} booking=${b} />`}<//>`;
+}

@@ -1,0 +1,49 @@
+// The cart: how many of each, and which of them to check out.
+
+import { Badge, Button, Card, Empty, Loaded, api, count, go, html, money, showDateTime, t, toast, explain, useLoad, useState } from "kit";
+import { Foot, Picture, Stepper } from "./looks.js";
+import { noteCart, own, readCart } from "./own.js";
+import { UnpaidCheckouts } from "./reminders.js";
+
+function Line({ line: { item, name, picture, price, product_id, can_buy }, isChosen, onChoose, change }) {
+  const setQuantity = (quantity) => change("PUT", { quantity }).catch((error) => toast(explain(error), "red"));
+  return html`<div class="list-row cart-line">
+    <input type="checkbox" aria-label=${name} checked=${isChosen} disabled=${!can_buy} onChange=${onChoose} />
+    <${Picture} src=${picture} kind=${item.service_id && "booking"} />
+    <div class="list-words">
+      <a href=${product_id ? `#/products/${product_id}` : `#/services/${item.service_id}`}>${name}</a>
+      ${item.service_id && html`<span class="muted">${item.start ? showDateTime(item.start) : t("Choose its time at the checkout", "结算时选择上门时间")}</span>`}
+      ${!can_buy && html`<p><${Badge} tone="red">${t("Sold out, or too few left", "库存不足或已下架")}<//></p>`}
+      <div class="spread">
+        <span class="price">${money(price)}</span>
+        ${item.sku_id && html`<${Stepper} of=${name} value=${item.quantity} onChange=${setQuantity} />`}
+      </div>
+    </div>
+    <${Button} quiet small icon="close" class="remove" label=${t(`Remove ${name}`, `删除 ${name}`)} onClick=${() => change("DELETE")} />
+  </div>`;
+}
+
+export default function Cart() {
+  const cart = useLoad(readCart, []);
+  const [leftOut, setLeftOut] = useState({});
+  const change = (id) => async (method, body) => cart.set(noteCart((await api.send(method, own(`cart/${id}`), { body })).body));
+  const draw = ({ items }) => {
+    if (!items.length) {
+      return html`<${Empty} icon="cart" title=${t("Your cart is empty", "购物车是空的")}
+        text=${t("Goods and visits can be paid for together.", "商品和上门服务可以一起结算。")}>
+        <${Button} primary href="#/mall">${t("Go to the mall", "去逛逛")}<//>
+      <//>`;
+    }
+    const chosen = items.filter(({ id, can_buy }) => can_buy && !leftOut[id]);
+    const sum = chosen.reduce((total, { price, item }) => total + price * item.quantity, 0);
+    return html`
+      <${Card} flush>${items.map((line) => html`<${Line} key=${line.id} line=${line} isChosen=${chosen.includes(line)}
+        onChoose=${() => setLeftOut({ ...leftOut, [line.id]: !leftOut[line.id] })} change=${change(line.id)} />`)}<//>
+      <${Foot} label=${count(chosen.length, "item, before discounts", "items, before discounts", "项，优惠前")} amount=${money(sum)}>
+        <${Button} primary disabled=${!chosen.length} onClick=${() => go("/checkout", { items: chosen.map(({ id }) => id).join() })}>
+          ${t("Check out", "去结算")}
+        <//>
+      <//>`;
+  };
+  return html`<${UnpaidCheckouts} /><${Loaded} of=${cart}>${draw}<//>`;
+}

@@ -1,0 +1,80 @@
+// Before a checkout is made: its address, the times of its visits, its savings and its total.
+
+import {
+  Button, Card, Empty, Field, FreeTimes, Loaded, Row, api, go, html, money, now, openDialog, showDateTime, t, useAction,
+  useLoad, useState,
+} from "kit";
+import { Where, useWhere } from "./address-book.js";
+import { Foot } from "./looks.js";
+import { own, readCart } from "./own.js";
+import { QuoteLines, Savings, useQuote } from "./savings.js";
+
+/** The cart's lines that `items` names, or all that can be bought; or one `sku`, past the cart. */
+async function readWanted({ items, sku, quantity }) {
+  const ids = items?.split(",");
+  const lines = sku
+    ? [{ item: { sku_id: sku, quantity: Number(quantity) || 1 } }]
+    : (await readCart()).items.filter(({ id, can_buy }) => ids?.includes(id) ?? can_buy);
+  return Promise.all(lines.map(async ({ id, item }) => {
+    const goods = item.sku_id && await api.get(`/v1/skus/${encodeURIComponent(item.sku_id)}`);
+    const serviceId = item.service_id ?? (goods.kind === "goods" && goods.service_id);
+    const start = Date.parse(item.start) > now() ? item.start : undefined;
+    return { id, item: { ...item, start }, service: serviceId && await api.get(`/v1/services/${serviceId}`) };
+  }));
+}
+
+function VisitTime({ line: { item, service }, address, onChange }) {
+  async function choose() {
+    const start = await openDialog({ title: service.name }, (close) => html`<${FreeTimes} serviceId=${service.id}
+      cityId=${address.city_id} location=${address.location} value=${item.start} onChange=${close} />`);
+    if (start) onChange(start);
+  }
+  return html`<${Row} icon="calendar" title=${service.name} text=${item.start && showDateTime(item.start)} onClick=${choose}
+    end=${html`<span class="link">${item.start ? t("Change", "更改") : t("Choose a time", "选择时间")}</span>`} />`;
+}
+
+function Order({ lines, setLines, address }) {
+  const [savings, setSavings] = useState({});
+  const [note, setNote] = useState();
+  const visits = lines.filter(({ service }) => service);
+  const isTimed = visits.every(({ item }) => item.start);
+  const wish = { items: lines.map(({ item }) => item), address };
+  const quote = useQuote(isTimed && { ...wish, ...savings });
+
+  const place = useAction(async () => {
+    // A visit leaves the cart at payment only if it has the same time there.
+    await Promise.all(visits.filter(({ id }) => id).map(({ id, item }) => api.put(own(`cart/${id}`), { start: item.start })));
+    const body = { ...wish, ...savings, note: note?.trim() || undefined, total: quote.data.total };
+    const made = await api.post("/v1/checkouts", body).catch(async (error) => {
+      if (error.code !== "price_changed") throw error;
+      await quote.reload();
+      throw { code: error.code };
+    });
+    go(`/checkouts/${made.id}`, null, { replace: true });
+  });
+  const setStart = (line, start) => setLines(lines.map((one) => (one === line ? { ...one, item: { ...one.item, start } } : one)));
+
+  return html`
+    ${visits.length > 0 && html`<${Card} flush title=${t("Visits", "上门时间")}>${visits.map((line) =>
+      html`<${VisitTime} line=${line} address=${address} onChange=${(start) => setStart(line, start)} />`)}<//>`}
+    ${isTimed && html`<${Card} flush title=${t("Price", "费用明细")}>
+      <${Savings} wish=${wish} quote=${quote.data} value=${savings} onChange=${setSavings} />
+      <div class="list-row stack"><${Loaded} of=${quote}>${(q) => html`<${QuoteLines} quote=${q} />`}<//></div>
+    <//>`}
+    <${Card}><${Field} type="textarea" rows="2" label=${t("Note, if you like", "订单备注（选填）")} maxLength="2000" value=${note} onChange=${setNote} /><//>
+    <${Foot} label=${isTimed ? t("Total", "合计") : t("Each visit needs a time", "请先选择上门时间")} amount=${quote.data ? money(quote.data.total) : "—"}>
+      <${Button} primary disabled=${!quote.data} busy=${place.busy} onClick=${place.run}>${t("Place the order", "提交订单")}<//>
+    <//>
+  `;
+}
+
+export default function CheckOut({ query }) {
+  const wanted = useLoad(() => readWanted(query), [query]);
+  const where = useWhere();
+  const empty = html`<${Empty} icon="cart" title=${t("Nothing to check out", "没有待结算的商品")}>
+    <${Button} href="#/cart">${t("Back to the cart", "返回购物车")}<//>
+  <//>`;
+  return html`<${Loaded} of=${wanted} empty=${empty}>${(lines) => html`
+    <${Where} where=${where} />
+    ${where.address && html`<${Order} lines=${lines} setLines=${wanted.set} address=${where.address} />`}`}<//>`;
+}

@@ -1,0 +1,80 @@
+// Small parts that several of the customer's screens draw.
+
+import { Button, Icon, html, money, t } from "kit";
+
+const TONES = ["teal", "blue", "amber", "violet", "green", "rose"];
+const KIND_ICONS = { membership: "card", voucher: "gift", booking: "sparkle" };
+
+/** The same colour for a category on every screen. */
+export const toneOf = (category = "") =>
+  TONES[[...category].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % TONES.length];
+
+export const iconOf = (kind) => KIND_ICONS[kind] ?? "box";
+
+export function Picture({ src, kind, category }) {
+  return html`<span class="picture" data-tone=${toneOf(category)}>
+    ${src ? html`<img src=${src} alt="" loading="lazy" />` : html`<${Icon} name=${iconOf(kind)} />`}
+  </span>`;
+}
+
+export const From = ({ price }) =>
+  html`<span class="price"><small>${t("from ", "")}</small>${money(price)}<small>${t("", " 起")}</small></span>`;
+
+/** Lines of `[label, amount]`, of which the falsy are left out, above their `total`. */
+export function Sums({ lines, total }) {
+  const draw = ([label, amount], looks) => html`<div class=${looks}>
+    <dt>${label}</dt><dd>${amount < 0 ? `−${money(-amount)}` : money(amount)}</dd>
+  </div>`;
+  return html`<dl class="sums">
+    ${lines.filter(Boolean).map((line) => draw(line, line[1] < 0 ? "saving" : ""))}
+    ${total && draw(total, "total")}
+  </dl>`;
+}
+
+/** A radio button as a row of a flush card. */
+export function Option({ group, checked, disabled, onChoose, title, text, end }) {
+  return html`<label class="list-row option">
+    <input type="radio" name=${group} checked=${checked} disabled=${disabled} onChange=${onChoose} />
+    <span class="list-words"><strong>${title}</strong>${text && html`<span class="muted">${text}</span>`}</span>
+    ${end && html`<span class="list-end">${end}</span>`}
+  </label>`;
+}
+
+export function Stepper({ value, onChange, least = 1, most = 10_000, of }) {
+  function type({ target }) {
+    const wanted = Math.min(most, Math.max(least, Math.round(target.value) || least));
+    target.value = wanted;
+    if (wanted !== value) onChange(wanted);
+  }
+  return html`<span class="stepper" role="group" aria-label=${of}>
+    <${Button} small icon="minus" label=${t("One fewer", "减少")} disabled=${value <= least} onClick=${() => onChange(value - 1)} />
+    <input type="number" inputmode="numeric" aria-label=${t("Quantity", "数量")} value=${value} onChange=${type} />
+    <${Button} small icon="plus" label=${t("One more", "增加")} disabled=${value >= most} onClick=${() => onChange(value + 1)} />
+  </span>`;
+}
+
+/** How far something has come: `at` indexes `names`. */
+export function Steps({ names, at }) {
+  return html`<ol class="steps">${names.map((name, index) => html`
+    <li class=${index <= at ? "reached" : ""} aria-current=${index === at ? "step" : undefined}>${name}</li>`)}
+  </ol>`;
+}
+
+/** The head of a booking or an order: what is happening to it, in a sentence. */
+export function Status({ tone, icon, title, text, children }) {
+  return html`<section class="card status" data-tone=${tone}>
+    <div class="status-words" role="status">
+      <span class="arch"><${Icon} name=${icon} size="24" /></span>
+      <div><h2>${title}</h2>${text && html`<p class="muted">${text}</p>`}</div>
+    </div>
+    ${children}
+  </section>`;
+}
+
+/** The sum and the button that stay at the foot of the screen. */
+export function Foot({ label, amount, children }) {
+  return html`<div class="sticky-foot foot">
+    <p><small class="muted">${label}</small><strong class="big">${amount}</strong></p>
+    <div class="row">${children}</div>
+  </div>`;
+}

@@ -1,0 +1,46 @@
+// The customer's app: its screens.
+
+import { inboxScreen, startApp, t } from "kit";
+import { startInOwnCity } from "./address-book.js";
+import { CartCount } from "./own.js";
+
+// By the first letters of the id that a notice is about.
+const SUBJECTS = {
+  bkg: (id) => `#/bookings/${id}`,
+  ser: (id) => `#/series/${id}`,
+  gds: (id) => `#/orders/${id}`,
+  chk: (id) => `#/checkouts/${id}`,
+  pas: () => "#/passes",
+  rec: () => "#/mall",
+};
+
+const screen = (path, file, title, rest) => ({ path, title, load: () => import(`./${file}.js`), ...rest });
+
+startApp({
+  app: "customer",
+  name: t("Customer", "客户"),
+  layout: "phone",
+  live: true,
+  prepare: startInOwnCity,
+  screens: [
+    screen("/services", "services", t("Services", "上门服务"), { icon: "home" }),
+    screen("/services/:id", "book", t("Book a visit", "预约服务"), { parent: "/services" }),
+    screen("/bookings", "bookings", t("Bookings", "预约单"), { icon: "calendar" }),
+    screen("/bookings/:id", "booking", t("Booking", "预约单"), { parent: "/bookings" }),
+    screen("/series", "series", t("Recurring visits", "定期服务"), { parent: "/bookings" }),
+    screen("/series/:id", "series", t("Recurring visit", "定期服务"), { parent: "/bookings" }),
+    screen("/mall", "mall", t("Mall", "商城"), { icon: "bag" }),
+    screen("/products/:id", "product", t("Product", "商品"), { parent: "/mall" }),
+    screen("/cart", "cart", t("Cart", "购物车"), { icon: "cart", Count: CartCount }),
+    screen("/checkout", "check-out", t("Check out", "确认订单"), { parent: "/cart" }),
+    screen("/checkouts/:id", "checkout", t("Your order", "订单"), { parent: "/cart" }),
+    screen("/me", "account", t("Me", "我的"), { icon: "user" }),
+    screen("/orders", "orders", t("Goods orders", "商品订单"), { parent: "/me" }),
+    screen("/orders/:id", "order", t("Goods order", "商品订单"), { parent: "/me" }),
+    screen("/wallet", "wallet", t("Wallet", "钱包"), { parent: "/me" }),
+    screen("/coupons", "coupons", t("Coupons", "优惠券"), { parent: "/me" }),
+    screen("/passes", "passes", t("Memberships and vouchers", "会员卡与服务券"), { parent: "/me" }),
+    screen("/addresses", "addresses", t("Addresses", "常用地址"), { parent: "/me" }),
+    { ...inboxScreen, link: ({ subject_id: id }) => SUBJECTS[id.slice(0, 3)]?.(id) },
+  ],
+});

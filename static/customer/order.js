@@ -1,0 +1,99 @@
+// One goods order: where it is, and receiving, cancelling or returning it.
+
+import {
+  Badge, Button, Card, Copy, Facts, Loaded, Row, api, confirm, html, money, openForm, showDate, showDateTime, t,
+  useLiveEvent, useLoad,
+} from "kit";
+import { spellAddress } from "./address-book.js";
+import { Status, Stepper, Steps } from "./looks.js";
+import { OrderLines } from "./order-lines.js";
+import { GOODS_STATES } from "./orders.js";
+import { Refunds } from "./refunds.js";
+import { withQuantity } from "./savings.js";
+
+const STEPS = { paid: t("Paid", "已支付"), shipped: t("Shipped", "已发货"), received: t("Received", "已收货") };
+const REASON = { name: "reason", label: t("Reason, if you like", "原因（选填）"), maxLength: 2000 };
+
+const RETURN_STATES = {
+  requested: ["amber", t("Waiting for the goods", "等待退回商品")],
+  accepted: ["green", t("Accepted", "已同意")],
+  rejected: ["red", t("Declined", "已拒绝")],
+};
+
+/** Each line, with the `quantity` that no standing return has asked for. */
+function returnable({ lines }, returns) {
+  const asked = (skuId) => returns.filter(({ state }) => state !== "rejected")
+    .reduce((sum, { sku_ids, quantities }) => sum + (quantities[sku_ids.indexOf(skuId)] ?? 0), 0);
+  return lines.map((line) => ({ ...line, quantity: line.quantity - asked(line.sku_id) })).filter(({ quantity }) => quantity > 0);
+}
+
+function askToReturn(path, lines) {
+  const Units = ({ value, onChange }) => html`<div class="stack">${lines.map(({ name, quantity }, index) => html`
+    <div class="spread"><span>${name}</span><${Stepper} of=${name} least=${0} most=${quantity} value=${value[index]}
+      onChange=${(units) => onChange(value.with(index, units))} /></div>`)}</div>`;
+  function onSubmit({ units, reason }) {
+    const items = lines.map(({ sku_id }, index) => ({ sku_id, quantity: units[index] })).filter(({ quantity }) => quantity);
+    if (!items.length) throw new Error(t("Choose at least one thing to return.", "请至少选择一件商品。"));
+    return api.post(`${path}/returns`, { items, reason }).catch((error) => {
+      // The usual words for this code are about moving a visit.
+      throw error.code === "too_late" ? new Error(t(error.detail, "已超过退货期限。")) : error;
+    });
+  }
+  return openForm({
+    title: t("Return goods", "申请退货"), text: t("They are refunded once they are back with us.", "平台收到退回的商品后退款。"),
+    fields: [{ name: "units", type: Units }, REASON], values: { units: lines.map(({ quantity }) => quantity) },
+    submit: t("Ask to return", "提交申请"), onSubmit,
+  });
+}
+
+function Returns({ returns, lines }) {
+  const describe = ({ sku_ids, quantities }) => sku_ids
+    .map((id, index) => withQuantity({ ...lines.find(({ sku_id }) => sku_id === id), quantity: quantities[index] })).join(t(", ", "、"));
+  return returns.length > 0 && html`<${Card} flush title=${t("Returns", "退货")}>${returns.map((one) => html`
+    <${Row} key=${one.id} title=${describe(one)} text=${[showDateTime(one.created_at), one.reason].filter(Boolean).join(" · ")}
+      end=${html`<${Badge} tone=${RETURN_STATES[one.state][0]}>${RETURN_STATES[one.state][1]}<//>`}>
+      ${one.decision && html`<span class="muted prose">${t("Support: ", "客服回复：")}${one.decision}</span>`}
+    <//>`)}<//>`;
+}
+
+export default function Order({ params: { id } }) {
+  const path = `/v1/goods-orders/${id}`;
+  const all = useLoad(() => Promise.all([api.get(path), api.all(`${path}/returns`), api.all(`${path}/refunds`)]), [path]);
+  useLiveEvent("notice", all.reload);
+  const receive = () => confirm({
+    title: t("Have the goods arrived?", "已收到商品？"), text: t("Your points are added now.", "确认后积分即可到账。"),
+    action: t("Yes, received", "确认收货"), run: () => api.post(`${path}/receive`).finally(all.reload),
+  });
+  const cancel = ({ paid, refunded }) => openForm({
+    title: t("Cancel these goods?", "取消商品订单？"),
+    text: t(`${money(paid - refunded)} is refunded the way it was paid.`, `${money(paid - refunded)} 将原路退回。`),
+    fields: [REASON], submit: t("Cancel the order", "确认取消"), danger: true,
+    onSubmit: (body) => api.post(`${path}/cancel`, body).finally(all.reload),
+  });
+
+  return html`<${Loaded} of=${all}>${([order, returns, refunds]) => {
+    const { state, recipient: to } = order;
+    const left = ["shipped", "received"].includes(state) ? returnable(order, returns) : [];
+    const by = state === "shipped" && showDate(order.receive_by);
+    return html`
+      <${Status} ...${GOODS_STATES[state]} text=${by && t(`It counts as received on ${by}.`, `${by} 将自动确认收货。`)}>
+        ${state in STEPS && html`<${Steps} names=${Object.values(STEPS)} at=${Object.keys(STEPS).indexOf(state)} />`}
+        <div class="halves">
+          ${state === "paid" && html`<${Button} danger onClick=${() => cancel(order)}>${t("Cancel the order", "取消订单")}<//>`}
+          ${left.length > 0 && html`<${Button} onClick=${() => askToReturn(path, left).then(all.reload)}>${t("Return goods", "申请退货")}<//>`}
+          ${state === "shipped" && html`<${Button} primary onClick=${receive}>${t("Confirm receipt", "确认收货")}<//>`}
+        </div>
+      <//>
+      <${Card} title=${t("Goods", "商品明细")}><${OrderLines} lines=${order.lines} total=${[t("Paid", "实付"), order.paid]} /><//>
+      <${Card}><${Facts} items=${[
+        [t("Carrier", "快递公司"), order.carrier],
+        [t("Tracking", "快递单号"), order.tracking_number && html`<${Copy} text=${order.tracking_number} />`],
+        [t("For", "收货人"), to && `${to.name} · ${to.phone}`],
+        [t("Address", "收货地址"), to && spellAddress(to.address)],
+        [t("Note", "备注"), to?.note],
+        [t("Ordered", "下单时间"), html`<a href="#/checkouts/${order.checkout_id}">${showDateTime(order.created_at)}</a>`],
+      ]} /><//>
+      <${Returns} returns=${returns} lines=${order.lines} />
+      <${Refunds} refunds=${refunds} />`;
+  }}<//>`;
+}

@@ -1,0 +1,77 @@
+// Paying for a booking, a checkout or a top-up, in each of the ways that the installation has.
+
+import {
+  Button, Card, Loaded, Note, about, api, html, money, openDialog, t, toast, useEffect, useId, useLoad, useState,
+} from "kit";
+import { Option } from "./looks.js";
+import { own } from "./own.js";
+
+const PAYMENT_POLL_MS = 2_000;
+
+const METHODS = {
+  wallet: { title: t("Wallet", "钱包余额") },
+  wechat: { title: t("WeChat Pay", "微信支付"), text: t("Scan a code with WeChat", "使用微信扫码支付") },
+  sandbox: { title: t("Test payment", "模拟支付"), text: t("This is a sandbox: no real money moves", "沙盒环境，不会产生真实扣款") },
+  // Stripe takes a card only through its own script, which these pages do not load.
+  stripe: { title: t("Card", "银行卡"), text: t("Cards cannot be taken in this web app", "网页版暂不支持银行卡支付"), disabled: true },
+};
+
+function QrCode({ text }) {
+  const code = useLoad(async () => (await import("../vendor/uqr/index.mjs")).encode(text, { ecc: "M", border: 4 }), [text]);
+  const squares = (rows) => rows.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : ""))).join("");
+  return html`<${Loaded} of=${code}>${({ size, data }) => html`
+    <svg class="qr" viewBox="0 0 ${size} ${size}" role="img" aria-label=${t("Payment code", "付款二维码")}><path d=${squares(data)} /></svg>`}<//>`;
+}
+
+function Scan({ payment: { id, amount, to_pay: toPay }, close }) {
+  const { data } = useLoad(`/v1/payments/${id}`, null, { everyMs: PAYMENT_POLL_MS });
+  useEffect(() => void (data && data.state !== "pending" && close(data)), [data]);
+  return html`<div class="scan">
+    <strong class="big">${money(amount)}</strong>
+    <${QrCode} text=${toPay.code_url} />
+    <p class="muted">${t(
+      "Scan it with WeChat; if WeChat is on this phone, open this page on another screen. It goes on by itself once you have paid.",
+      "请用微信“扫一扫”付款；如微信在本机上，请在另一台设备打开本页。支付成功后自动继续。",
+    )}</p>
+  </div>`;
+}
+
+/** The payment once its payer has done their part, or undefined if they left off. */
+function complete(payment) {
+  if (payment.state !== "pending") return payment;
+  if (payment.method === "sandbox") return api.post(`/v1/sandbox/payments/${payment.id}/pay`);
+  if (!payment.to_pay?.code_url) throw { code: "unavailable" };
+  return openDialog({ title: METHODS.wechat.title }, (close) => html`<${Scan} payment=${payment} close=${close} />`);
+}
+
+/** `path` opens the payment, with `body` if it is a top-up: the wallet cannot pay into itself. */
+export function Pay({ path, body, amount, onPaid, mayPayCash }) {
+  const group = useId();
+  const [picked, setPicked] = useState();
+  const wallet = useLoad(!body && own("wallet"));
+  const balance = wallet.data?.balance ?? 0;
+  const inWallet = { text: t(`${money(balance)} available`, `可用 ${money(balance)}`), disabled: balance < amount };
+  const ways = Object.entries(METHODS)
+    .filter(([name]) => about.payment_methods.includes(name) && !(body && name === "wallet"))
+    .map(([name, looks]) => ({ name, ...looks, ...(name === "wallet" && inWallet) }));
+  const usable = ways.filter(({ disabled }) => !disabled).map(({ name }) => name);
+  const method = usable.includes(picked) ? picked : usable[0];
+
+  async function pay() {
+    const payment = await complete(await api.post(path, { ...body, method }));
+    if (payment?.state === "failed") throw { code: "gateway_refused" };
+    if (payment?.state === "paid") toast(t(`Paid ${money(payment.amount)}`, `已支付 ${money(payment.amount)}`));
+    await onPaid();
+  }
+  return html`<${Card} flush title=${t("Pay", "支付方式")}>
+    <${Loaded} of=${body ? { data: true } : wallet}>${() => html`
+      ${ways.map(({ name, ...way }) =>
+        html`<${Option} key=${name} ...${way} group=${group} checked=${name === method} onChoose=${() => setPicked(name)} />`)}
+      <div class="list-row stack">
+        ${method
+          ? html`<${Button} primary wide disabled=${!(amount > 0)} onClick=${pay}>${t("Pay", "支付")} ${amount > 0 && money(amount)}<//>`
+          : html`<${Note} tone="amber">${t("There is no way to pay this here. Please contact support.", "暂无可用的在线支付方式，请联系客服。")}<//>`}
+        ${mayPayCash && html`<p class="muted small">${t("Or give the worker cash, and they record it.", "也可以付现金，由服务人员登记。")}</p>`}
+      </div>`}<//>
+  <//>`;
+}

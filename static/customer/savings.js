@@ -1,0 +1,73 @@
+// The price of a booking or a checkout, and the coupon and points that lower it. The server does every sum.
+
+import {
+  Button, Field, Row, api, count, html, money, number, openDialog, t, useLoad, useState,
+} from "kit";
+import { Ticket } from "./coupons.js";
+import { Sums } from "./looks.js";
+import { own } from "./own.js";
+
+// Each one shown is tried in a quote of its own.
+const COUPONS_AT_ONCE = 10;
+
+export const LINE_NAMES = {
+  list_price: t("List price", "原价"),
+  member_price: t("Member discount", "会员优惠"),
+  pass: t("Paid in advance", "卡券抵扣"),
+  coupon: t("Coupon", "优惠券"),
+  points: t("Points", "积分抵扣"),
+};
+
+/** A quote changes nothing, so its answer is not worth keeping under a key. */
+export const useQuote = (wish) =>
+  useLoad(wish && (() => api.post("/v1/quotes", wish, { idempotencyKey: undefined })), [wish]);
+
+export function QuoteLines({ quote: { lines, items, total } }) {
+  const rows = lines.flatMap(({ kind, amount }) => (kind === "list_price" && items
+    ? items.map((item) => [withQuantity(item), item.list_price])
+    : [[LINE_NAMES[kind], amount]]));
+  return html`<${Sums} lines=${rows} total=${[t("Total", "合计"), total]} />`;
+}
+
+export const withQuantity = ({ name, quantity }) => (quantity > 1 ? `${name} × ${quantity}` : name);
+
+function Tried({ coupon, wish, onUse }) {
+  const { data, error } = useQuote({ ...wish, coupon_id: coupon.id });
+  const isUnfit = error?.code === "coupon_unavailable";
+  return html`<${Ticket} coupon=${coupon} isDull=${isUnfit}><p class="ticket-use">
+    ${isUnfit ? html`<small class="muted">${t("Does not fit this order", "本单不可用")}</small>` : html`
+      <${Button} small primary onClick=${onUse}>
+        ${data ? t(`Use: save ${money(data.coupon)}`, `使用，省 ${money(data.coupon)}`) : t("Use", "使用")}
+      <//>`}
+  </p><//>`;
+}
+
+function CouponChoice({ coupons, wish, close }) {
+  const [shown, setShown] = useState(COUPONS_AT_ONCE);
+  return html`
+    ${coupons.slice(0, shown).map((coupon) =>
+      html`<${Tried} key=${coupon.id} coupon=${coupon} wish=${wish} onUse=${() => close({ coupon_id: coupon.id })} />`)}
+    ${coupons.length > shown && html`<${Button} quiet onClick=${() => setShown(shown + COUPONS_AT_ONCE)}>${t("Show more", "加载更多")}<//>`}
+    <${Button} onClick=${() => close({ coupon_id: undefined })}>${t("No coupon", "不使用优惠券")}<//>
+  `;
+}
+
+/** Rows for a flush card. `value` is `{coupon_id, points}`, and `wish` the order without them. */
+export function Savings({ wish, quote, value, onChange }) {
+  const wallet = useLoad(own("wallet")).data;
+  if (!wallet) return null;
+  const coupons = wallet.coupons.filter(({ state }) => state === "available");
+  async function chooseCoupon() {
+    const choice = await openDialog({ title: t("Choose a coupon", "选择优惠券") }, (close) =>
+      html`<${CouponChoice} coupons=${coupons} wish=${wish} close=${close} />`);
+    onChange({ ...value, ...choice });
+  }
+  const chosen = quote?.coupon ? `−${money(quote.coupon)}` : t("Chosen", "已选择");
+  return html`
+    ${coupons.length > 0 && html`<${Row} title=${t("Coupon", "优惠券")} onClick=${chooseCoupon}
+      end=${html`<span class="link">${value.coupon_id ? chosen : count(coupons.length, "to choose from", "to choose from", "张可选")}</span>`} />`}
+    ${wallet.points > 0 && html`<div class="list-row"><${Field} type="toggle" label=${t("Use points", "使用积分")}
+      hint=${t(`You have ${number(wallet.points)}, worth ${money(wallet.points)}.`, `共 ${number(wallet.points)} 积分，可抵 ${money(wallet.points)}。`)}
+      value=${value.points} onChange=${(isOn) => onChange({ ...value, points: isOn ? wallet.points : undefined })} /></div>`}
+  `;
+}

@@ -1,0 +1,48 @@
+// The first screen: where, the next visit, and the services that can be had there.
+
+import {
+  Card, CitySwitch, Empty, Icon, Loaded, api, cities, city, count, html, showMinutes, t, useLive, useLoad,
+} from "kit";
+import { Where, useWhere } from "./address-book.js";
+import { From, toneOf } from "./looks.js";
+import { BookingRow, UnpaidCheckouts } from "./reminders.js";
+
+const NEXT_SHOWN = 2;
+
+export function ServiceTiles({ services }) {
+  return html`<div class="tiles">${services.map((service) => html`
+    <a class="card tile service" key=${service.id} href="#/services/${service.id}" data-tone=${toneOf(service.category)}>
+      <span class="spread"><span class="arch"><${Icon} name="sparkle" /></span><small class="category clip">${service.category}</small></span>
+      <strong>${service.name}</strong>
+      <small class="muted">${describeService(service)}</small>
+      <${From} price=${service.lowest_price ?? service.price} />
+    </a>`)}
+  </div>`;
+}
+
+export const describeService = ({ duration_minutes, crew }) =>
+  [showMinutes(duration_minutes), crew > 1 && count(crew, "worker", "workers", "人上门")].filter(Boolean).join(" · ");
+
+function NextVisits() {
+  const next = useLive("bookings").items.sort((a, b) => Date.parse(a.start) - Date.parse(b.start)).slice(0, NEXT_SHOWN);
+  return next.length > 0 && html`
+    <h2 class="section">${t("Your visits", "我的预约")}</h2>
+    <${Card} flush>${next.map((booking) => html`<${BookingRow} key=${booking.id} booking=${booking} />`)}<//>`;
+}
+
+export default function Services() {
+  const where = useWhere();
+  const filters = { city_id: city()?.id, ...where.address?.location };
+  const services = useLoad(!where.book.loading && (() => api.all("/v1/services", filters)), [filters]);
+  const none = html`<${Empty} icon="map" title=${t("Nobody serves this place yet", "这里暂时还没有商家")}
+    text=${t("Try another address or city.", "请换一个地址或城市试试。")} />`;
+  const inOrder = (all) => all.toSorted((a, b) => a.category.localeCompare(b.category));
+  return html`
+    ${cities.length > 1 && html`<div class="own-city"><${CitySwitch} /></div>`}
+    <${Where} where=${where} />
+    <${UnpaidCheckouts} />
+    <${NextVisits} />
+    <h2 class="section">${t("What do you need?", "需要什么服务？")}</h2>
+    <${Loaded} of=${services} empty=${none}>${(all) => html`<${ServiceTiles} services=${inOrder(all)} />`}<//>
+  `;
+}

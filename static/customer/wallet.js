@@ -1,0 +1,24 @@
+// The wallet's balance and points, and topping it up.
+
+import { Card, Field, Loaded, Stat, html, money, number, parseMoney, t, useLoad, useState } from "kit";
+import { own } from "./own.js";
+import { Pay } from "./paying.js";
+
+const USUAL_SUMS = ["100", "200", "500", "1000"];
+
+export default function Wallet() {
+  const wallet = useLoad(own("wallet"));
+  const sums = USUAL_SUMS.map((text) => parseMoney(text));
+  const [amount, setAmount] = useState(sums[1]);
+  return html`<${Loaded} of=${wallet}>${({ balance, points }) => html`
+    <div class="stats">
+      <${Stat} label=${t("Balance", "余额")} value=${money(balance)} hint=${t("For visits and the mall", "服务、商城通用")} />
+      <${Stat} label=${t("Points", "积分")} value=${number(points)}
+        hint=${points > 0 ? t(`Worth ${money(points)}`, `可抵 ${money(points)}`) : t("Earned by what you pay", "消费即可获得")} />
+    </div>
+    <${Card} title=${t("Top up", "充值")}>
+      <${Field} type="choice" options=${sums.map((sum) => [sum, money(sum)])} value=${amount} onChange=${setAmount} />
+      <${Field} type="money" label=${t("Amount", "充值金额")} min=${1} value=${amount} onChange=${setAmount} />
+    <//>
+    <${Pay} path=${own("top-ups")} body=${{ amount }} amount=${amount} onPaid=${wallet.reload} />`}<//>`;
+}
