@@ -1,0 +1,59 @@
+// The operators' console: its screens, and which staff may open each.
+
+import { about, city, inboxScreen, startApp, t } from "kit";
+import backoffice from "./backoffice.js";
+import { linkTo } from "./links.js";
+
+const inGroup = (group, screens) => screens.map((screen) => ({ group, ...screen }));
+const hasCity = () => Boolean(city());
+const SUPPORT = ["support"];
+const ADMIN = ["admin"];
+
+const dispatch = inGroup(t("Dispatch", "调度"), [
+  { path: "/setup", title: t("Getting started", "开始使用"), icon: "sparkle", when: () => !city(), load: () => import("./setup.js") },
+  { path: "/live", title: t("Live", "实时看板"), icon: "map", wide: true, when: hasCity, load: () => import("./live.js") },
+  { path: "/bookings", title: t("Bookings", "预约单"), icon: "calendar", when: hasCity, load: () => import("./bookings.js") },
+  { path: "/bookings/:id", title: t("Booking", "预约单"), parent: "/bookings", load: () => import("./booking.js") },
+  { path: "/customers/:id/book", title: t("Book for a customer", "代客下单"), parent: "/bookings", roles: SUPPORT, when: hasCity, load: () => import("./book.js") },
+  { path: "/planning", title: t("Planning", "智能派单"), icon: "bolt", roles: SUPPORT, when: hasCity, load: () => import("./planning.js") },
+  { path: "/failed-pushes", title: t("Failed pushes", "推送失败"), icon: "offline", roles: SUPPORT, load: () => import("./failed-pushes.js") },
+  { path: "/shops", title: t("Batches and incidents", "批量操作与预警"), icon: "alert", when: hasCity, load: () => import("./batches.js") },
+  { path: "/shops/:id", title: t("Shop batch", "批量操作"), parent: "/shops", load: () => import("./batch.js") },
+  { path: "/reports", title: t("Reports", "报表"), icon: "chart", when: hasCity, load: () => import("./reports.js") },
+]);
+
+const people = inGroup(t("People", "客户与商家"), [
+  { path: "/customers", title: t("Customers", "客户"), icon: "user", roles: SUPPORT, load: () => import("./customers.js") },
+  { path: "/customers/:id", title: t("Customer", "客户"), parent: "/customers", roles: SUPPORT, load: () => import("./customer.js") },
+  { path: "/merchants", title: t("Merchants", "商家"), icon: "shop", when: hasCity, load: () => import("./merchants.js") },
+  { path: "/merchants/:id", title: t("Merchant", "商家"), parent: "/merchants", load: () => import("./merchant.js") },
+  { path: "/review", title: t("Applications", "入驻审核"), icon: "shield", roles: ADMIN, load: () => import("./review.js") },
+]);
+
+const administration = inGroup(t("Administration", "系统管理"), [
+  { path: "/cities", title: t("Cities", "城市"), icon: "globe", load: () => import("./cities.js") },
+  { path: "/settings", title: t("Settings", "设置"), icon: "gear", load: () => import("./settings.js") },
+  { path: "/staff", title: t("Staff", "员工"), icon: "users", roles: ADMIN, load: () => import("./staff.js") },
+  { path: "/imports", title: t("Imports", "数据导入"), icon: "upload", roles: ADMIN, load: () => import("./imports.js") },
+  { path: "/tasks", title: t("Scheduled tasks", "定时任务"), icon: "play", roles: ["finance"], load: () => import("./tasks.js") },
+  { path: "/parked", title: t("Parked work", "搁置的任务"), icon: "box", roles: ADMIN, load: () => import("./parked.js") },
+  { path: "/webhooks", title: t("Webhooks", "Webhook"), icon: "swap", roles: ADMIN, load: () => import("./webhooks.js") },
+  { path: "/deliveries", title: t("Deliveries", "发送记录"), icon: "inbox", roles: SUPPORT, load: () => import("./deliveries.js") },
+  { path: "/audit", title: t("Audit log", "操作日志"), icon: "list", roles: ADMIN, load: () => import("./audit.js") },
+  { path: "/clock", title: t("Sandbox clock", "沙盒时钟"), icon: "clock", roles: ADMIN, when: () => about.sandbox, load: () => import("./clock.js") },
+  { path: "/password", title: t("Your password", "修改密码"), icon: "key", load: () => import("../kit/sign-in-password.js") },
+]);
+
+startApp({
+  app: "operator",
+  name: t("Console", "运营后台"),
+  layout: "console",
+  live: true,
+  screens: [
+    ...dispatch,
+    ...people,
+    ...backoffice,
+    ...administration,
+    { ...inboxScreen, link: (notice) => linkTo(notice.subject_id) },
+  ],
+});
