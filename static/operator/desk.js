@@ -2,7 +2,7 @@
 
 import { Badge, go, html, openForm, roleName, t } from "kit";
 import { linkTo } from "./links.js";
-import { Named } from "./names.js";
+import { Named, useName } from "./names.js";
 
 export const TwoLines = ({ top, under }) => html`<span class="two-lines"><span>${top}</span><small>${under}</small></span>`;
 
@@ -11,14 +11,18 @@ export const badgeOf = (kinds) => ({ of }) => html`<${Badge} tone=${kinds[of]?.[
 
 export const optionsOf = (kinds) => Object.entries(kinds).map(([value, [label]]) => [value, label]);
 
+export const isId = (text) => /^[a-z]+_[\da-f]{24}$/.test(text);
+
 export function Linked({ id, children }) {
   const [href, name] = [linkTo(id), children ?? html`<${Named} id=${id} />`];
   return href ? html`<a href=${href}>${name}</a>` : name;
 }
 
 export function Who({ actor: { role, id } }) {
+  // Staff who hold a token and no account are known by the name that it was issued to.
+  const name = useName(isId(id) && id) ?? (isId(id) ? null : id);
   if (role === "system") return t("Doorstep", "系统");
-  return html`${roleName(role)}${id && html` · <${Named} id=${id} />`}`;
+  return [roleName(role), name].filter(Boolean).join(" · ");
 }
 
 /** A field's `value` and `onChange`, kept in the address so that a search can be shared and gone back to. */

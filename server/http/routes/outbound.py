@@ -33,7 +33,14 @@ async def _check_first(node: Node, actor: Actor, body: NewWebhook) -> CreatedWeb
     return await node.transactions.run(partial(create_webhook, actor=actor, checked=body))
 
 
-@route("POST /v1/webhooks", ADMINS, status=201, refusals=(Code.WRONG_STATE,), shortcut=_check_first)
+@route(
+    "POST /v1/webhooks",
+    ADMINS,
+    status=201,
+    refusals=(Code.WRONG_STATE,),
+    shortcut=_check_first,
+    answers_a_secret=True,
+)
 async def post_webhook(node: Node, tx: Tx, actor: Actor, body: NewWebhook) -> CreatedWebhook:
     """Add a webhook. Only this answer shows its secret"""
     await check_webhook(body, node.config.providers.webhook_networks)

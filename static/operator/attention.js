@@ -1,0 +1,36 @@
+// Which of a city's unfinished bookings need somebody to step in.
+
+const MINUTE_MS = 60_000;
+const UNTAKEN_WITHIN_MS = 120 * MINUTE_MS;
+const CONFIRM_WITHIN_MS = 5 * MINUTE_MS;
+const GRACE_MS = 10 * MINUTE_MS;
+const UNPAID_AFTER_MS = 120 * MINUTE_MS;
+const MOST_URGENT_FIRST = ["late", "untaken", "unconfirmed", "overrun", "move_asked", "unpaid"];
+
+/** `{kind, at}`, where `at` is the moment that was missed or is near; or null if all is well. */
+export function troubleOf(booking, nowMs) {
+  const ifPast = (kind, at, afterMs) => (nowMs >= Date.parse(at) + afterMs ? { kind, at } : null);
+  const asked = booking.move_request && { kind: "move_asked", at: booking.move_request.answer_by };
+  switch (booking.state) {
+    case "pooled":
+      return ifPast("untaken", booking.start, -UNTAKEN_WITHIN_MS);
+    case "grabbed":
+      return ifPast("unconfirmed", booking.confirm_by, -CONFIRM_WITHIN_MS) ?? asked;
+    case "confirmed":
+      return ifPast("late", booking.start, GRACE_MS) ?? asked;
+    case "in_service":
+      return ifPast("overrun", booking.end, GRACE_MS);
+    case "awaiting_payment":
+      return ifPast("unpaid", booking.finished_at, UNPAID_AFTER_MS);
+    default:
+      return null;
+  }
+}
+
+export function troubles(bookings, nowMs) {
+  const rank = ({ kind }) => MOST_URGENT_FIRST.indexOf(kind);
+  return bookings
+    .map((booking) => ({ booking, ...troubleOf(booking, nowMs) }))
+    .filter(({ kind }) => kind)
+    .sort((a, b) => rank(a) - rank(b) || Date.parse(a.at) - Date.parse(b.at));
+}

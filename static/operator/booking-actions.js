@@ -1,0 +1,146 @@
+// What support can do to a booking in each of its states.
+
+import { Button, api, go, html, money, openForm, t, toast } from "kit";
+import { askWhy, reasonField } from "./desk.js";
+
+const OBSTACLES = {
+  inactive: t("has left", "已离职"),
+  unskilled: t("lacks the skill", "无此技能"),
+  off_hours: t("off duty", "不在工作时间"),
+  on_leave: t("on leave", "请假中"),
+  busy: t("busy", "有其他安排"),
+  too_far: t("too far away", "距离太远"),
+};
+
+const post = ({ id }, action, body) => api.post(`/v1/bookings/${id}/${action}`, body);
+const startField = (b) => ({ name: "start", type: "datetime", label: t("New start", "新的上门时间"), required: true, cityId: b.address.city_id });
+const repoolField = (b) => b.merchant_id && {
+  name: "repool_if_needed", type: "toggle", label: t("If the worker cannot make it, return it to the pool", "师傅无法前往时退回抢单池"),
+};
+
+export const addressFields = (near) => [
+  { name: "address.text", label: t("Street address", "详细地址"), required: true, maxLength: 500 },
+  { name: "address.district", label: t("District", "区县"), maxLength: 200 },
+  {
+    name: "address.location", type: "location", label: t("Position", "位置"), required: true, near,
+    hint: t("Coordinates copied from a map can be pasted into either box.", "可将地图上复制的坐标直接粘贴到任一输入框。"),
+  },
+];
+
+const move = (b) => openForm({
+  title: t("Move the visit", "改期"),
+  text: t("The price stays. The customer and the workers are told.", "价格不变，客户和师傅都会收到通知。"),
+  fields: [startField(b), repoolField(b), reasonField],
+  values: { start: b.start },
+  submit: t("Move", "改期"),
+  onSubmit: async (values) => {
+    const moved = await post(b, "reschedule", { ...values, version: b.version });
+    toast(moved.move_request ? t("The workers have been asked", "已征求师傅同意") : t("Moved", "已改期"));
+  },
+});
+
+const readdress = (b) => openForm({
+  title: t("Correct the address", "修改地址"),
+  fields: [...addressFields(), repoolField(b), reasonField],
+  values: { address: b.address },
+  done: t("Address corrected", "地址已修改"),
+  onSubmit: ({ address, ...rest }) => post(b, "address", { ...rest, version: b.version, address: { ...address, city_id: b.address.city_id } }),
+});
+
+async function reassign(b) {
+  const { crew, items } = await api.get(`/v1/merchants/${b.merchant_id}/candidates`, { booking_id: b.id, limit: 1000 });
+  const options = items
+    .filter(({ obstacle }) => obstacle !== "inactive")
+    .toSorted((one, other) => Boolean(one.obstacle) - Boolean(other.obstacle))
+    .map(({ worker_id, name, obstacle }) => [worker_id, obstacle ? `${name} · ${OBSTACLES[obstacle] ?? obstacle}` : name]);
+  return () => openForm({
+    title: t("Change the workers", "更换师傅"),
+    fields: [{ name: "chosen", type: crew > 1 ? "multi" : "choice", options, required: true, label: t(`The job takes ${crew}`, `需要 ${crew} 人`) }],
+    values: { chosen: crew > 1 ? b.worker_ids : b.worker_ids[0] },
+    done: t("Workers changed", "已更换师傅"),
+    onSubmit: ({ chosen }) => post(b, "reassign", { worker_ids: [chosen].flat(), merchant_id: b.merchant_id }),
+  });
+}
+
+const release = (b) => askWhy({
+  title: t("Return it to the pool?", "退回抢单池？"),
+  text: t(`${b.merchant_name} loses the booking, and others may grab it.`, `${b.merchant_name}将失去此单，其他商家可以抢单。`),
+  submit: t("Release", "退回"),
+  done: t("Released", "已退回抢单池"),
+  onSubmit: (values) => post(b, "release", values),
+});
+
+async function cancel(b) {
+  const { fee } = await api.get(`/v1/bookings/${b.id}/cancel-fee`);
+  const causes = [
+    ["customer", fee ? t(`The customer's wish (fee ${money(fee)})`, `客户要求（取消费 ${money(fee)}）`) : t("The customer's wish (free)", "客户要求（免费）")],
+    ["platform", t("Our fault (free)", "平台原因（免费）")],
+    ["other", t("Something else (free)", "其他原因（免费）")],
+  ];
+  const terms = { customer: { customer_id: b.customer.id, fee }, platform: { platform_fault: true } };
+  return () => openForm({
+    title: t("Cancel this booking?", "取消此预约单？"),
+    fields: [{ name: "cause", type: "choice", label: t("Why", "取消原因"), options: causes, required: true }, { ...reasonField, label: t("Details", "说明") }],
+    submit: t("Cancel the booking", "取消预约"),
+    danger: true,
+    done: t("Cancelled", "已取消"),
+    onSubmit: ({ cause, reason }) => post(b, "cancel", { reason, ...terms[cause] }),
+  });
+}
+
+const arbitrate = (b) => openForm({
+  title: t("Cancel by arbitration?", "仲裁取消此单？"),
+  text: t("The service has begun. The customer will owe nothing and the merchant earn nothing. This is final.", "服务已经开始。取消后客户无需付款，商家没有收入，且不可撤销。"),
+  fields: [{ ...reasonField, required: true }, b.checkout_id && { name: "platform_fault", type: "toggle", label: t("It was our fault", "属于平台原因") }],
+  submit: t("Cancel the booking", "仲裁取消"),
+  danger: true,
+  done: t("Cancelled", "已取消"),
+  onSubmit: (values) => post(b, "cancel", values),
+});
+
+const rebook = (b) => openForm({
+  title: t("Book it again", "重新预约"),
+  text: t("With the same workers and price, already confirmed. Any fee is waived.", "沿用原师傅和原价格，无需再确认，并免除取消费。"),
+  fields: [startField(b), reasonField],
+  submit: t("Rebook", "重新预约"),
+  done: t("Rebooked", "已重新预约"),
+  onSubmit: async (values) => go(`/bookings/${(await post(b, "rebook", values)).id}`),
+});
+
+const waive = (b) => askWhy({
+  title: t("Waive the fee?", "免除取消费？"),
+  text: t("If it has been paid, it is refunded.", "已支付的取消费将原路退回。"),
+  submit: t("Waive", "免除"),
+  done: t("Fee waived", "已免除取消费"),
+  onSubmit: (values) => post(b, "waive-fee", values),
+});
+
+export function BookingActions({ booking: b, history, onChanged }) {
+  const isIn = (...states) => states.includes(b.state);
+  const isHeld = isIn("grabbed", "confirmed");
+  const isAhead = isHeld || isIn("created", "pooled");
+  const was = (action) => history.some((one) => one.action === action && !one.refused);
+  // The button is not busy while its dialog is open, only while what the dialog needs is read.
+  const opening = (form) => () => void form(b).then(onChanged);
+  const reading = (prepare) => async () => opening(await prepare(b))();
+  const doing = (action, body) => () => post(b, action, body).then(onChanged);
+  const asked = b.move_request && { start: b.move_request.start };
+  const buttons = [
+    asked && [t("Accept the move", "代师傅同意改期"), { onClick: doing("accept-move", asked) }],
+    asked && [t("Decline the move", "拒绝改期"), { onClick: doing("decline-move", asked) }],
+    isAhead && [t("Move", "改期"), { icon: "clock", onClick: opening(move) }],
+    isAhead && [t("Correct address", "修改地址"), { icon: "pin", onClick: opening(readdress) }],
+    isIn("pooled") && b.chosen_merchant_id && [t("Offer to all", "开放给所有商家"), { icon: "users", onClick: doing("open") }],
+    isIn("grabbed") && [t("Confirm for the merchant", "代商家确认"), { icon: "check", onClick: doing("confirm", { merchant_id: b.merchant_id }) }],
+    isHeld && [t("Change workers", "更换师傅"), { icon: "swap", onClick: reading(reassign) }],
+    isIn("confirmed", "in_service") && [t("Push again", "重新推送"), { icon: "refresh", done: t("Pushed again", "已重新推送"), onClick: doing("repush") }],
+    isHeld && [t("Release", "退回抢单池"), { icon: "out", onClick: opening(release) }],
+    isAhead && [t("Cancel", "取消预约"), { danger: true, onClick: reading(cancel) }],
+    isIn("in_service", "awaiting_payment") && [t("Arbitrate", "仲裁取消"), { danger: true, onClick: opening(arbitrate) }],
+    isIn("cancelled") && b.merchant_id && [t("Rebook", "重新预约"), { icon: "calendar", onClick: opening(rebook) }],
+    isIn("cancelled") && (b.due > 0 || was("clear_fee")) && !was("waive_fee") && [t("Waive the fee", "免除取消费"), { onClick: opening(waive) }],
+  ].filter(Boolean);
+  return buttons.length > 0 && html`<div class="row">
+    ${buttons.map(([label, props]) => html`<${Button} small key=${label} ...${props}>${label}<//>`)}
+  </div>`;
+}

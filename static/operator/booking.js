@@ -1,0 +1,129 @@
+// One booking: what it is, what has happened to it, and all that staff can do to it.
+
+import {
+  BookingBadge, Button, Card, Copy, Facts, Loaded, Note, Row, STATE_TONES, Table, api, html, lazy, may, money, refusalName,
+  showDateTime, showMinutes, showSpan, t, useLiveEvent, useLoad, useTitle,
+} from "kit";
+import { BookingActions } from "./booking-actions.js";
+import { Linked, TwoLines, Who, badgeOf } from "./desk.js";
+import { Named } from "./names.js";
+import { PushBadge, pushCause } from "./failed-pushes.js";
+
+const BookingMoney = lazy(() => import("./booking-money.js"));
+const Eligibility = lazy(async () => ({ default: (await import("./planning.js")).Eligibility }));
+
+const ACTIONS = {
+  create: t("Booked", "下单"),
+  pool: t("Offered to merchants", "进入抢单池"),
+  open: t("Opened to all merchants", "开放给所有商家"),
+  strand: t("Its chosen merchant stopped", "指定商家已停业"),
+  grab: t("Grabbed", "商家接单"),
+  confirm: t("Confirmed", "商家确认"),
+  reassign: t("Workers changed", "更换师傅"),
+  reschedule: t("Moved", "改期"),
+  ask_move: t("Move requested", "申请改期"),
+  accept_move: t("Move accepted", "同意改期"),
+  decline_move: t("Move declined", "改期未获同意"),
+  readdress: t("Address corrected", "修改地址"),
+  release: t("Released", "退回抢单池"),
+  lapse: t("Not confirmed in time", "确认超时"),
+  start: t("Worker arrived", "师傅到达"),
+  not_home: t("Nobody was home", "客户不在家"),
+  finish: t("Work finished", "服务结束"),
+  complete: t("Completed", "订单完成"),
+  cancel: t("Cancelled", "取消"),
+  expire: t("Nobody took it", "无人接单，自动取消"),
+  arbitrate: t("Cancelled by arbitration", "仲裁取消"),
+  extra: t("Extra approved", "增项已确认"),
+  clear_fee: t("Fee settled", "取消费已结清"),
+  waive_fee: t("Fee waived", "免除取消费"),
+};
+
+const ExtraBadge = badgeOf({
+  proposed: [t("Awaiting the customer", "待客户确认"), "amber"],
+  approved: [t("Approved", "已同意"), "green"],
+  declined: [t("Declined", "已拒绝"), "grey"],
+});
+
+function History({ entries, cityId }) {
+  const time = (at) => showDateTime(at, cityId);
+  return html`<ol class="trail">${entries.toReversed().map((one) => html`<li data-tone=${one.refused ? "red" : STATE_TONES[one.to_state]}>
+    <span class="spread">
+      <strong>${ACTIONS[one.action] ?? one.action}${one.refused && t(`: refused (${refusalName(one.refused)})`, `被拒绝（${refusalName(one.refused)}）`)}</strong>
+      <small class="muted">${time(one.at)}</small>
+    </span>
+    ${one.old_start && one.old_start !== one.new_start && html`<span>${time(one.old_start)} → ${time(one.new_start)}</span>`}
+    ${one.action === "ask_move" && one.asked_start && html`<span>→ ${time(one.asked_start)}</span>`}
+    ${one.happened_at && html`<span>${t("Happened at", "实际发生于")} ${time(one.happened_at)}</span>`}
+    ${one.reason && html`<span class="prose">${one.reason}</span>`}
+    <small class="muted"><${Who} actor=${one.actor} /></small>
+  </li>`)}</ol>`;
+}
+
+function Details({ booking: b }) {
+  const cityId = b.address.city_id;
+  const workers = may("support") && b.worker_ids.map((id, n) => html`${n > 0 && t(", ", "、")}<${Named} id=${id} />`);
+  return html`<${Facts} items=${[
+    [t("Customer", "客户"), b.customer && html`<${Linked} id=${b.customer.id}>${b.customer.name}<//> · ${b.customer.phone}`],
+    [t("Address", "地址"), [b.address.district, b.address.text].filter(Boolean).join(" · ")],
+    [t("Note", "备注"), b.note && html`<span class="prose">${b.note}</span>`],
+    [t("Merchant", "商家"), b.merchant_id && html`<${Linked} id=${b.merchant_id}>${b.merchant_name}<//>`],
+    [t("Offered only to", "指定商家"), !b.merchant_id && b.chosen_merchant_id && html`<${Linked} id=${b.chosen_merchant_id} />`],
+    [t("Workers", "师傅"), workers?.length > 0 && workers],
+    [t("Confirm by", "确认截止"), b.state === "grabbed" && showDateTime(b.confirm_by, cityId)],
+    [t("Price", "价格"), money(b.price)],
+    [t("To pay", "待付"), b.due > 0 && money(b.due)],
+    [t("Number", "单号"), html`<${Copy} text=${b.id} />`],
+  ]} />`;
+}
+
+function Extras({ booking, extras, onChanged }) {
+  const answer = (id, how) => () => api.post(`/v1/bookings/${booking.id}/extras/${id}/${how}`).then(onChanged);
+  const isOpen = ({ state }) => state === "proposed" && booking.state === "in_service" && may("support");
+  return html`<${Card} flush title=${t("Extras", "增项")}>${extras.map((one) => html`<${Row} key=${one.id} title=${one.description}
+    text=${[money(one.amount), one.minutes && showMinutes(one.minutes)].filter(Boolean).join(" · ")}
+    end=${isOpen(one) ? html`
+      <${Button} small onClick=${answer(one.id, "decline")}>${t("Decline", "代客拒绝")}<//>
+      <${Button} small onClick=${answer(one.id, "approve")}>${t("Approve", "代客同意")}<//>` : html`<${ExtraBadge} of=${one.state} />`} />`)}<//>`;
+}
+
+function Pushes({ pushes, cityId }) {
+  return html`<${Card} flush title=${t("Pushes to workers", "推送记录")}><${Table} rows=${pushes.toReversed()} columns=${[
+    { label: t("Worker", "师傅"), cell: (one) => html`<${TwoLines} top=${html`<${Named} id=${one.worker_id} />`} under=${pushCause(one)} />` },
+    { label: t("Sent", "发送时间"), cell: (one) => showDateTime(one.since, cityId) },
+    { label: t("Tries", "次数"), end: true, cell: (one) => one.attempts },
+    { label: t("State", "状态"), cell: (one) => html`<${PushBadge} of=${one.state} />` },
+  ]} /><//>`;
+}
+
+export default function Booking({ params: { id } }) {
+  const path = `/v1/bookings/${id}`;
+  // The socket tells of the chosen city's bookings alone, and never of an acknowledged push.
+  const page = useLoad(async () => {
+    const lists = ["history", "pushes", "extras"].map((name) => api.all(`${path}/${name}`));
+    const [booking, history, pushes, extras] = await Promise.all([api.get(path), ...lists]);
+    return { booking, history, pushes, extras };
+  }, [id], { everyMs: 5000 });
+  useLiveEvent("booking", ({ booking }) => booking.id === id && page.reload());
+  useTitle(page.data?.booking.service_name);
+  return html`<${Loaded} of=${page}>${({ booking, history, pushes, extras }) => {
+    const { start, end, state, move_request: asked, address: { city_id: cityId } } = booking;
+    const panel = { booking, onChanged: page.reload };
+    return html`<div class="split">
+      <div class="stack">
+        <${Card} title=${showSpan(start, end, cityId)} actions=${html`<${BookingBadge} state=${state} />`}>
+          ${asked && html`<${Note} tone="violet">${t(
+            `A move to ${showDateTime(asked.start, cityId)} awaits the workers' answer until ${showDateTime(asked.answer_by, cityId)}.`,
+            `已申请改到${showDateTime(asked.start, cityId)}，师傅须在${showDateTime(asked.answer_by, cityId)} 前答复。`)}<//>`}
+          <${Details} booking=${booking} />
+          ${may("support") && html`<${BookingActions} ...${panel} history=${history} />`}
+        <//>
+        ${extras.length > 0 && html`<${Extras} ...${panel} extras=${extras} />`}
+        ${pushes.length > 0 && html`<${Pushes} pushes=${pushes} cityId=${cityId} />`}
+        ${state === "pooled" && may("support") && html`<${Eligibility} ...${panel} />`}
+        <${BookingMoney} ...${panel} />
+      </div>
+      <${Card} title=${t("History", "变更记录")}><${History} entries=${history} cityId=${cityId} /><//>
+    </div>`;
+  }}<//>`;
+}

@@ -1,0 +1,105 @@
+// The cities, and for the chosen one its hourly capacity and its holidays.
+
+import {
+  Button, Card, Empty, Field, Loaded, Row, api, cities, confirm, html, locale, may, openForm, reloadCities, setCity, spellDay, t,
+  today, useLoad, useState,
+} from "kit";
+import { useCity } from "./city.js";
+import { countries, timeZones } from "./desk.js";
+
+export function addCity() {
+  const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return openForm({
+    title: t("Add a city", "添加城市"),
+    fields: [
+      { name: "name", label: t("Name", "名称"), required: true, maxLength: 200 },
+      { name: "timezone", type: "select", label: t("Time zone", "时区"), options: timeZones(here), required: true, hint: t("Neither can be changed later.", "名称和时区添加后不可更改。") },
+    ],
+    values: { timezone: here },
+    submit: t("Add", "添加"),
+    onSubmit: async (values) => {
+      const { id } = await api.post("/v1/cities", values);
+      await reloadCities();
+      setCity(id);
+    },
+  });
+}
+
+function Capacity({ path }) {
+  const caps = useLoad(() => api.all(`${path}/capacity`), [path]);
+  const set = (cap) => api.put(`${path}/capacity`, cap).then(caps.reload);
+  const all = t("All services together", "全部服务合计");
+  async function edit(cap) {
+    const options = [...new Set((await api.all("/v1/services")).map(({ category }) => category))];
+    void openForm({
+      title: t("Cap the bookings in an hour", "限制每小时预约量"),
+      fields: [
+        !cap && { name: "category", type: "select", label: t("Category", "服务类别"), placeholder: all, options },
+        { name: "per_hour", type: "number", min: 0, required: true, label: t("Visits that may start in one clock hour", "每个整点小时内最多开始的服务数") },
+      ],
+      values: cap,
+      onSubmit: (values) => set({ category: cap?.category, ...values }),
+    });
+  }
+  const empty = html`<${Empty} icon="clock" title=${t("No cap", "不限量")} text=${t("Only the workers' time limits bookings.", "预约量仅受师傅排班限制。")} />`;
+  return html`<${Card} flush title=${t("Capacity", "容量")} actions=${may() && html`<${Button} small icon="plus" onClick=${() => edit()}>${t("Add a cap", "添加限额")}<//>`}>
+    <${Loaded} of=${caps} empty=${empty}>${(items) => items.map((cap) => html`<${Row} key=${cap.category} title=${cap.category ?? all}
+      text=${t(`${cap.per_hour} an hour`, `每小时 ${cap.per_hour} 单`)} end=${may() && html`
+        <${Button} small quiet icon="edit" label=${t("Edit", "编辑")} onClick=${() => edit(cap)} />
+        <${Button} small quiet icon="trash" label=${t("Lift the cap", "取消限额")} onClick=${() => set({ category: cap.category, per_hour: null })} />`} />`)}
+    <//>
+  <//>`;
+}
+
+function Holidays({ path }) {
+  const thisYear = Number(today().slice(0, 4));
+  const [year, setYear] = useState(thisYear);
+  const calendar = useLoad(() => Promise.all([api.get(`${path}/calendar`), api.all(`${path}/holidays`, { year })]), [path, year]);
+  const add = () => void openForm({
+    title: t("Add a holiday", "添加节假日"),
+    fields: [
+      { name: "date", type: "date", label: t("Day", "日期"), required: true, half: true },
+      { name: "name", label: t("Name", "名称"), required: true, maxLength: 200, half: true },
+    ],
+    onSubmit: (values) => api.post(`${path}/holidays`, values).then(calendar.reload),
+  });
+  const chooseRegion = (region) => void openForm({
+    title: t("Whose public holidays?", "使用哪里的公共假日？"),
+    fields: [
+      { name: "country", type: "select", label: t("Country", "国家或地区"), placeholder: t("Nobody's", "不使用"), options: countries(locale), empty: null },
+      { name: "subdivision", label: t("State or province", "州或省"), hint: t("Its code, such as BY, if it has holidays of its own.", "如当地另有假日，请填写其代码，例如 BY。") },
+    ],
+    values: { ...region, subdivision: region.subdivision ?? undefined },
+    onSubmit: (values) => api.put(`${path}/calendar`, values).then(calendar.reload),
+  });
+  const remove = ({ date, name }) => void confirm({
+    title: t("Make it an ordinary day?", "改为普通日？"),
+    text: `${date} ${name}`,
+    run: () => api.send("DELETE", `${path}/holidays/${date}`).then(calendar.reload),
+  });
+  const mayAmend = may("support");
+  return html`<${Card} flush title=${t("Holidays", "节假日")} actions=${html`
+    <${Field} type="select" required placeholder=${t("Year", "年份")} options=${[0, 1, 2].map((n) => thisYear + n)} value=${year} onChange=${setYear} />
+    ${mayAmend && html`<${Button} small icon="plus" onClick=${add}>${t("Add a holiday", "添加节假日")}<//>`}`}>
+    <${Loaded} of=${calendar}>${([region, days]) => html`
+      <${Row} icon="globe" onClick=${mayAmend ? () => chooseRegion(region) : undefined}
+        title=${region.country ? [new Intl.DisplayNames(locale, { type: "region" }).of(region.country.slice(0, 2)), region.subdivision].filter(Boolean).join(" · ") : t("No public holidays", "不使用公共假日")}
+        text=${t("A holiday matters only to shops and workers whose hours name holidays.", "节假日只影响在营业或工作时间中设置了节假日的店铺和师傅。")} />
+      ${days.map((day) => html`<${Row} key=${day.date} title=${day.name} text=${spellDay(day.date, { weekday: "short", month: "short", day: "numeric" })}
+        end=${mayAmend && html`<${Button} small quiet icon="trash" label=${t("Make it an ordinary day", "改为普通日")} onClick=${() => remove(day)} />`} />`)}`}
+    <//>
+  <//>`;
+}
+
+export default function Cities() {
+  const chosen = useCity();
+  const path = chosen && `/v1/cities/${chosen.id}`;
+  return html`
+    <div class="spread">
+      ${chosen
+        ? html`<${Field} type="choice" options=${cities} value=${chosen.id} onChange=${setCity} hint=${`${t("Time zone: ", "时区：")}${chosen.timezone}`} />`
+        : html`<p class="muted">${t("There is no city yet.", "还没有城市。")}</p>`}
+      ${may() && html`<${Button} primary icon="plus" onClick=${() => void addCity()}>${t("Add a city", "添加城市")}<//>`}
+    </div>
+    ${chosen && html`<div class="grid"><${Capacity} path=${path} /><${Holidays} path=${path} /></div>`}`;
+}

@@ -1,0 +1,53 @@
+// Finding and adding customers.
+
+import { Badge, Button, Card, Empty, Field, Loaded, Row, api, go, html, openDialog, openForm, t, useList, useState } from "kit";
+import { filterIn } from "./desk.js";
+
+const SOUGHT = t("Name, phone, or its last 4 digits", "姓名、手机号或手机尾号");
+const isPhone = (text) => /^\+?[\d\s()-]+$/.test(text);
+
+/** The ending of a number finds it whatever its country code or leading zero. */
+function searchFor(text) {
+  const digits = text.replace(/\D/g, "").replace(/^0+(?=\d{6})/, "");
+  if (isPhone(text) && digits.length >= 4) return { phone_ends: digits.slice(-15) };
+  return { name: text || undefined };
+}
+
+const addCustomer = (text = "") => openForm({
+  title: t("Add a customer", "添加客户"),
+  fields: [
+    { name: "name", label: t("Name", "姓名"), required: true, maxLength: 200 },
+    { name: "phone", type: "tel", label: t("Phone", "手机号"), required: true },
+  ],
+  values: { [isPhone(text) ? "phone" : "name"]: text },
+  submit: t("Add", "添加"),
+  onSubmit: (values) => api.post("/v1/customers", values),
+});
+
+function Finder({ value = "", onChange, onChosen, limit = 50 }) {
+  const customers = useList("/v1/customers", { order: "newest", limit, ...searchFor(value.trim()) });
+  const add = () => void addCustomer(value).then((added) => added && onChosen(added));
+  return html`
+    <div class="toolbar">
+      <${Field} type="search" placeholder=${SOUGHT} maxLength="200" value=${value} onChange=${onChange} />
+      <${Button} primary icon="plus" onClick=${add}>${t("Add a customer", "添加客户")}<//>
+    </div>
+    <${Card} flush>
+      <${Loaded} of=${customers} empty=${html`<${Empty} icon="user" title=${t("No customers found", "没有找到客户")} />`}>
+        ${(found) => found.map((one) => html`<${Row} key=${one.id} title=${one.name} text=${one.phone} onClick=${() => onChosen(one)}
+          end=${one.blocked && html`<${Badge} tone="red">${t("Blocked", "已拉黑")}<//>`} />`)}
+      <//>
+    <//>`;
+}
+
+function Chooser({ onChosen }) {
+  const [text, setText] = useState();
+  return html`<${Finder} value=${text} onChange=${setText} onChosen=${onChosen} limit=${5} />`;
+}
+
+export const chooseCustomer = () =>
+  openDialog({ title: t("Who is it for?", "为哪位客户下单？") }, (close) => html`<${Chooser} onChosen=${close} />`);
+
+export default function Customers({ query }) {
+  return html`<${Finder} ...${filterIn("/customers", query)("q")} onChosen=${({ id }) => go(`/customers/${id}`)} />`;
+}

@@ -1,0 +1,58 @@
+// What was sent through each outside channel, and how it went.
+
+import { Button, Card, Empty, Facts, Field, Loaded, Table, api, html, may, openDialog, showDateTime, t, useList } from "kit";
+import { Linked, TwoLines, badgeOf, filterIn, optionsOf } from "./desk.js";
+import { linkTo } from "./links.js";
+
+const CHANNELS = {
+  sms: t("SMS", "短信"),
+  wechat: t("WeChat", "微信"),
+  mail: t("E-mail", "邮件"),
+  feishu: t("Feishu", "飞书"),
+  dingtalk: t("DingTalk", "钉钉"),
+  webhook: "Webhook",
+};
+
+const STATES = {
+  pending: [t("On its way", "发送中"), "amber"],
+  sent: [t("Sent", "已发送"), "green"],
+  failed: [t("Failed", "失败"), "red"],
+  superseded: [t("Overtaken", "已被取代"), "grey"],
+  recorded: [t("Only recorded", "仅记录"), "grey"],
+};
+const StateBadge = badgeOf(STATES);
+
+const show = (one) => openDialog({ title: CHANNELS[one.channel], wide: true }, () => html`
+  <${Facts} items=${[
+    [t("To", "接收方"), one.address],
+    [t("About", "相关对象"), linkTo(one.subject_id) && html`<${Linked} id=${one.subject_id} />`],
+    [t("State", "状态"), html`<${StateBadge} of=${one.state} />`],
+    [t("Tries", "尝试次数"), one.attempts],
+    [t("Last failure", "失败原因"), one.cause],
+    [t("Next try", "下次重试"), one.state === "pending" && showDateTime(one.next_at)],
+  ]} />
+  <p class="raw prose">${one.text}</p>`);
+
+export default function Deliveries({ query }) {
+  const { channel, state, recipient_id } = query;
+  const deliveries = useList("/v1/deliveries", { channel, state, recipient_id }, { everyMs: 10_000 });
+  const filter = filterIn("/deliveries", query);
+  const retry = ({ id }) => () => api.post(`/v1/deliveries/${id}/retry`).then(deliveries.reload);
+  const columns = [
+    { label: t("Sent", "时间"), cell: (one) => html`<${TwoLines} top=${showDateTime(one.at)} under=${CHANNELS[one.channel]} />` },
+    { label: t("Message", "内容"), cell: (one) => html`<${TwoLines} top=${one.channel === "webhook" ? one.kind : one.text} under=${one.address} />` },
+    { label: t("State", "状态"), end: true, cell: (one) => html`<div class="row">
+      <${StateBadge} of=${one.state} />
+      ${one.state === "failed" && may() && html`<${Button} small onClick=${retry(one)}>${t("Try again", "重试")}<//>`}
+    </div>` },
+  ];
+  return html`
+    <div class="filters">
+      <${Field} type="select" label=${t("Channel", "渠道")} placeholder=${t("Any", "全部")} options=${Object.entries(CHANNELS)} ...${filter("channel")} />
+      <${Field} type="select" label=${t("State", "状态")} placeholder=${t("Any", "全部")} options=${optionsOf(STATES)} ...${filter("state")} />
+      ${recipient_id && html`<${Button} quiet href="#/deliveries">${t("Show every recipient", "显示全部接收方")}<//>`}
+    </div>
+    <${Card} flush><${Loaded} of=${deliveries} empty=${html`<${Empty} title=${t("Nothing was sent", "没有发送记录")} />`}>
+      ${(rows) => html`<${Table} rows=${rows} columns=${columns} onRow=${show} />`}
+    <//><//>`;
+}

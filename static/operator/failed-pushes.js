@@ -1,0 +1,45 @@
+// The workers who may not know of a change to their schedule.
+
+import { Button, Card, Empty, Loaded, Table, api, html, showAgo, t, useList, useLoad } from "kit";
+import { TwoLines, badgeOf } from "./desk.js";
+import { linkTo } from "./links.js";
+import { Named } from "./names.js";
+
+const CAUSES = {
+  assigned: t("New job", "新任务"),
+  rescheduled: t("New time", "改期"),
+  updated: t("Update", "信息更新"),
+  repushed: t("Pushed again", "手动重推"),
+};
+
+export const pushCause = ({ is_removal, cause }) => (is_removal ? t("Job withdrawn", "任务撤回") : CAUSES[cause]);
+
+export const PushBadge = badgeOf({
+  pending: [t("On its way", "发送中"), "amber"],
+  acked: [t("Received", "已收到"), "green"],
+  failed: [t("Failed", "失败"), "red"],
+  superseded: [t("Overtaken", "已被新版本取代"), "grey"],
+});
+
+function Worker({ id }) {
+  const { data } = useLoad(`/v1/workers/${id}`);
+  return data && html`<${TwoLines} top=${data.name} under=${html`<a href="tel:${data.phone.replace(/[^\d+]/g, "")}">${data.phone}</a>`} />`;
+}
+
+export default function FailedPushes() {
+  const pushes = useList("/v1/failed-pushes", null, { everyMs: 15_000 });
+  const again = ({ booking_id }) => () => api.post(`/v1/bookings/${booking_id}/repush`).then(pushes.reload);
+  const columns = [
+    { label: t("Booking", "预约单"), cell: (one) => html`<${TwoLines} top=${html`<${Named} id=${one.booking_id} />`} under=${pushCause(one)} />` },
+    { label: t("Worker", "师傅"), cell: (one) => html`<${Worker} id=${one.worker_id} />` },
+    { label: t("Sent", "发送时间"), cell: (one) => showAgo(one.since) },
+    { label: t("Tries", "次数"), end: true, cell: (one) => one.attempts },
+    { label: "", end: true, cell: (one) => html`<${Button} small icon="refresh" done=${t("Pushed again", "已重新推送")} onClick=${again(one)}>${t("Push again", "重新推送")}<//>` },
+  ];
+  const empty = html`<${Empty} icon="check" title=${t("No push has failed", "没有失败的推送")} />`;
+  return html`
+    <p class="muted">${t("These workers' apps have not answered for 5 minutes, about a visit that is still to come. A call is the surest way.", "以下师傅的应用超过 5 分钟未确认收到，且服务尚未开始。建议直接电话联系。")}</p>
+    <${Card} flush><${Loaded} of=${pushes} empty=${empty}>
+      ${(rows) => html`<${Table} rows=${rows} columns=${columns} href=${(one) => linkTo(one.booking_id)} />`}
+    <//><//>`;
+}

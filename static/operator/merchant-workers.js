@@ -1,0 +1,72 @@
+// A merchant's workers, as staff manage them.
+
+import { Button, Card, Empty, Form, Loaded, Row, Table, api, html, may, now, openDialog, openForm, showHours, showSpan, t, toast, useList, useLoad } from "kit";
+import { TwoLines, badgeOf } from "./desk.js";
+
+const WorkerBadge = badgeOf({
+  idle: [t("Idle", "空闲"), "green"],
+  busy: [t("Busy", "服务中"), "teal"],
+  resting: [t("Resting", "休息"), "grey"],
+  left: [t("Has left", "已离职"), "red"],
+});
+
+function Leave({ worker, cityId }) {
+  const path = `/v1/workers/${worker.id}/leave`;
+  const leave = useLoad(async () => (await api.all(path)).filter(({ end }) => Date.parse(end) > now()), [path]);
+  const fields = [
+    { name: "start", type: "datetime", label: t("From", "开始"), required: true, half: true, cityId },
+    { name: "end", type: "datetime", label: t("Until", "结束"), required: true, half: true, cityId },
+    { name: "hand_over", type: "toggle", label: t("Hand the jobs in it to free colleagues", "将期间的任务转给空闲同事") },
+  ];
+  async function grant(values) {
+    const { booking_ids: { length } } = await api.post(path, values);
+    if (length && !values.hand_over) toast(t(`Jobs that fall within it: ${length}`, `请假期间还有 ${length} 个任务`), "amber");
+    await leave.reload();
+  }
+  return html`
+    <${Loaded} of=${leave}>${(all) => all.length > 0 && html`<${Card} flush>${all.map(({ id, start, end }) => html`
+      <${Row} key=${id} title=${showSpan(start, end, cityId)} end=${html`
+        <${Button} small onClick=${() => api.send("DELETE", `${path}/${id}`).then(leave.reload)}>${t("Withdraw", "撤销")}<//>`} />`)}<//>`}<//>
+    <${Form} key=${leave.data?.length} fields=${fields} values=${{ hand_over: true }} submit=${t("Give leave", "登记请假")} onSubmit=${grant} />`;
+}
+
+export function MerchantWorkers({ merchant, services }) {
+  const path = `/v1/merchants/${merchant.id}/workers`;
+  const workers = useList(path, null, { everyMs: 60_000 });
+  const hasAllSkills = (worker) => services.every(({ id }) => worker.service_ids.includes(id));
+  const edit = (worker) => void openForm({
+    title: worker?.name ?? t("Add a worker", "添加师傅"),
+    fields: [
+      { name: "name", label: t("Name", "姓名"), required: true, maxLength: 200, half: true },
+      { name: "phone", type: "tel", label: t("Phone", "手机号"), required: true, half: true },
+      { name: "service_ids", type: "multi", label: t("Skills", "技能"), options: services, empty: null, hint: t("With none chosen, all that the merchant sells.", "不选则默认会做商家的全部服务。") },
+      { name: "hours", type: "hours", label: t("Working hours", "工作时间"), empty: null },
+      worker && { name: "active", type: "toggle", label: t("Still works here", "在职") },
+    ],
+    values: worker && { ...worker, service_ids: hasAllSkills(worker) ? [] : worker.service_ids },
+    done: t("Saved", "已保存"),
+    onSubmit: (values) => (worker ? api.put(`/v1/workers/${worker.id}`, values) : api.post(path, values)).then(workers.reload),
+  });
+  const leave = (worker) => void openDialog(
+    { title: t(`Leave of ${worker.name}`, `${worker.name}的请假`) },
+    () => html`<${Leave} worker=${worker} cityId=${merchant.city_id} />`,
+  ).then(workers.reload);
+  const skills = (worker) => (hasAllSkills(worker)
+    ? t("All services", "全部服务")
+    : services.filter(({ id }) => worker.service_ids.includes(id)).map(({ name }) => name).join(t(", ", "、")));
+  const columns = [
+    { label: t("Worker", "师傅"), cell: ({ name, phone }) => html`<${TwoLines} top=${name} under=${phone} />` },
+    { label: t("Now", "当前状态"), cell: ({ active, status }) => html`<${WorkerBadge} of=${active ? status : "left"} />` },
+    { label: t("Skills", "技能"), cell: skills },
+    { label: t("Hours", "工作时间"), cell: ({ hours }) => showHours(hours) },
+    { label: "", end: true, cell: (worker) => html`<div class="row">
+      <${Button} small quiet onClick=${() => leave(worker)}>${t("Leave", "请假")}<//>
+      ${may() && html`<${Button} small quiet onClick=${() => edit(worker)}>${t("Edit", "编辑")}<//>`}
+    </div>` },
+  ];
+  const empty = html`<${Empty} icon="users" title=${t("No workers yet", "还没有师傅")} text=${t("A merchant needs one to grab a booking.", "有了师傅才能抢单。")} />`;
+  return html`<${Card} flush title=${t("Workers", "师傅")}
+    actions=${may() && html`<${Button} small icon="plus" onClick=${() => edit()}>${t("Add a worker", "添加师傅")}<//>`}>
+    <${Loaded} of=${workers} empty=${empty}>${(rows) => html`<${Table} rows=${rows} columns=${columns} />`}<//>
+  <//>`;
+}

@@ -1,0 +1,197 @@
+// What each setting is called, what it does, and how it is entered. Words are [English, Chinese].
+
+export const UNITS = {
+  ms: ["ms", "毫秒"],
+  seconds: ["seconds", "秒"],
+  minutes: ["minutes", "分钟"],
+  hours: ["hours", "小时"],
+  days: ["days", "天"],
+  kmh: ["km/h", "公里/小时"],
+};
+
+/** A setting that is not here is shown under its own name, with a control that fits its value. */
+export const SETTING_GROUPS = [
+  {
+    title: ["Booking and grabbing", "预约与抢单"],
+    settings: {
+      notice_minutes: {
+        label: ["Least notice", "最短提前预约时间"],
+        help: ["A customer's visit may start no sooner than this. Staff are exempt.", "客户预约的上门时间不得早于此时长，平台人员不受限制。"],
+      },
+      confirm_minutes: {
+        label: ["Time to confirm a grab", "抢单确认时限"],
+        help: ["After it the booking returns to the pool and the merchant gets a breach mark.", "超时后预约单退回抢单池，并给商家记一次违约。"],
+      },
+      max_unconfirmed: {
+        label: ["Unconfirmed grabs per merchant", "每个商家的待确认单上限"],
+        help: ["A merchant that holds this many must confirm one before grabbing more.", "达到上限后，商家须先确认才能继续抢单。"],
+      },
+      star_delay_seconds: {
+        label: ["Head start by stars", "按星级延迟推单"],
+        help: ["How long an offer waits before it reaches each tier. Merchants with under 5 rated jobs never wait.", "新单延迟多久才推给各档商家。评价不足 5 单的商家不延迟。"],
+        parts: [["From 4.5 stars", "4.5 星及以上"], ["From 3.5 stars", "3.5 星及以上"], ["Below", "3.5 星以下"]],
+      },
+      auto_assign_minutes: {
+        label: ["Assign automatically after", "自动派单等待时间"],
+        help: ["A booking that nobody has grabbed by then goes to a merchant that opted in.", "届时仍无人抢单，则派给已开启自动接单的商家。"],
+      },
+      untaken_hours: {
+        label: ["Warn of an untaken booking", "无人接单提醒"],
+        help: ["This long before the start, the customer is told and offered other times.", "在上门前这么久通知客户，并推荐其他时间。"],
+      },
+    },
+  },
+  {
+    title: ["Visits and moves", "上门与改期"],
+    settings: {
+      travel_minutes: {
+        label: ["Least gap between jobs", "两单最短间隔"],
+        help: ["Kept free in a worker's schedule, however near the next address is.", "无论两单相距多近，都为师傅留出这段时间。"],
+      },
+      travel_kmh: {
+        label: ["Travel speed", "路途速度"],
+        help: ["Over the straight line between two jobs. It decides whether the next one is reachable.", "按两单之间的直线距离估算，用于判断能否赶到下一单。"],
+      },
+      arrival_code: {
+        label: ["Ask for a code at the door", "上门需核对服务码"],
+        help: ["The worker can begin only with the code that the customer's app shows.", "师傅须输入客户端显示的服务码才能开始服务。"],
+      },
+      reschedule_hours: {
+        label: ["Cut-off for moving", "客户改期截止时间"],
+        help: ["A customer may move a visit until this long before its start.", "客户最晚可在上门前这么久改期。"],
+      },
+      reschedule_policy: {
+        label: ["When a held booking is moved", "已接单的预约改期时"],
+        help: ["What happens to the worker who already has the job.", "如何处理已安排的师傅。"],
+        choices: {
+          keep_worker: ["Keep the worker, or refuse", "保留原师傅，否则拒绝"],
+          repool: ["Return it to the pool", "退回抢单池"],
+          ask_worker: ["Ask the worker first", "先征求师傅同意"],
+        },
+      },
+      reschedule_lock_ms: {
+        label: ["Wait for a busy booking", "改期等待时长"],
+        help: ["How long a move waits while another request is changing the same booking.", "同一预约单正被其他请求修改时，改期最多等待多久。"],
+      },
+      repushes_per_minute: {
+        label: ["Re-pushes per minute", "每分钟重推次数上限"],
+        help: ["How often staff may push one booking to its workers by hand.", "同一预约单每分钟最多可手动重推几次。"],
+      },
+    },
+  },
+  {
+    title: ["Recurring visits", "周期服务"],
+    settings: {
+      series_ahead_days: {
+        label: ["Book ahead", "提前生成预约"],
+        help: ["How far ahead the visits of a series are created.", "周期服务的预约单提前多少天生成。"],
+      },
+      series_pool_days: {
+        label: ["Enter the pool", "提前进入抢单池"],
+        help: ["How long before its start a visit is offered to merchants.", "每次服务在上门前多少天推给商家。"],
+      },
+      series_first_offer_minutes: {
+        label: ["First offer to the last merchant", "原商家优先时长"],
+        help: ["How long the merchant of the visit before has a visit to itself.", "上一次服务的商家可独享抢单的时长。"],
+      },
+    },
+  },
+  {
+    title: ["Shop alerts", "店铺预警"],
+    settings: {
+      flapping_changes: {
+        label: ["Flapping: changes", "频繁切换：次数"],
+        help: ["This many changes of one shop's state raise an incident.", "同一店铺切换状态达到此次数即触发预警。"],
+      },
+      flapping_minutes: {
+        label: ["Flapping: within", "频繁切换：统计时段"],
+        help: ["The window in which those changes are counted.", "在此时段内统计切换次数。"],
+      },
+      mass_closing_shops: {
+        label: ["Mass closing: shops", "集中关店：店铺数"],
+        help: ["This many shops of one city closing raise an incident.", "同城关店达到此数量即触发预警。"],
+      },
+      mass_closing_minutes: {
+        label: ["Mass closing: within", "集中关店：统计时段"],
+        help: ["The window in which those closings are counted.", "在此时段内统计关店数量。"],
+      },
+      auto_rollback: {
+        label: ["Roll incidents back automatically", "自动回滚异常变更"],
+        help: ["Changes that were scheduled, or marked as deliberate, are left alone.", "定时变更和标记为有意操作的变更不受影响。"],
+      },
+    },
+  },
+  {
+    title: ["Money", "资金"],
+    settings: {
+      free_cancel_hours: {
+        label: ["Free cancellation until", "免费取消截止时间"],
+        help: ["This long before the start. It is always free while no merchant has confirmed.", "上门前这么久可免费取消。商家确认前始终免费。"],
+      },
+      cancel_fee_bp: {
+        label: ["Cancellation fee", "取消费比例"],
+        help: ["A part of the price, owed for cancelling late or not being at home.", "逾期取消或上门无人时，按订单金额的此比例收取。"],
+      },
+      unpaid_hours: {
+        label: ["Time to pay", "付款期限"],
+        help: ["After it the customer is reminded, and cannot book until it has paid.", "逾期将提醒客户，付清前不能再预约。"],
+      },
+      currency: {
+        label: ["Currency", "币种"],
+        help: ["It cannot change once there is a payment.", "产生第一笔支付后不可更改。"],
+        kind: "currency",
+      },
+      settlement_timezone: {
+        label: ["Settlement's time zone", "结算时区"],
+        help: ["Settlement runs at 02:00 by this clock.", "每天按此时区的 02:00 结算。"],
+        kind: "timeZone",
+      },
+    },
+  },
+  {
+    title: ["Mall", "商城"],
+    settings: {
+      payment_minutes: {
+        label: ["Time to pay a checkout", "商城订单支付时限"],
+        help: ["Stock and hours are held for this long.", "在此期间保留库存和时段。"],
+      },
+      max_unpaid_checkouts: {
+        label: ["Unpaid checkouts per customer", "每位客户的待支付订单上限"],
+        help: ["So that nobody can hold all the stock.", "防止有人占用全部库存。"],
+      },
+      receive_days: {
+        label: ["Count as received after", "自动确认收货"],
+        help: ["From shipping, unless the customer says so sooner.", "发货后这么多天自动确认收货。"],
+      },
+      return_days: {
+        label: ["Time to return goods", "退货期限"],
+        help: ["From receipt.", "自确认收货起计算。"],
+      },
+      vip_spend: {
+        label: ["Spending for VIP", "VIP 消费门槛"],
+        help: ["Within the last year.", "按最近一年的消费额计算。"],
+        kind: "money",
+      },
+      stock_gate: {
+        label: ["Guard stock in a rush", "抢购限流"],
+        help: ["Turns buyers away early once a product has sold out, which spares the database.", "商品售罄后提前拦截请求，减轻数据库压力。"],
+      },
+    },
+  },
+  {
+    title: ["Region", "地区"],
+    settings: {
+      phone_region: {
+        label: ["Country of phone numbers", "手机号所属国家或地区"],
+        help: ["For numbers written without a +.", "用于识别不带 + 号的号码。"],
+        kind: "region",
+      },
+    },
+  },
+];
+
+/** The words for a setting's name, wherever it is mentioned. */
+export function settingLabel(name) {
+  const known = SETTING_GROUPS.find((group) => name in group.settings);
+  return known?.settings[name].label ?? [name, name];
+}

@@ -1,0 +1,77 @@
+// Every business setting, each saved by itself.
+
+import { Button, Card, Field, Loaded, api, html, locale, may, t, useAction, useLoad, useState } from "kit";
+import { countries, timeZones } from "./desk.js";
+import { SETTING_GROUPS, UNITS } from "./setting-words.js";
+
+function currencies() {
+  const names = new Intl.DisplayNames(locale, { type: "currency" });
+  return Intl.supportedValuesOf("currency").map((code) => [code, `${code} · ${names.of(code)}`]);
+}
+
+function controlFor({ name, value }, { kind, choices }) {
+  const select = (options) => ({ type: "select", options, required: true });
+  if (choices) return select(Object.entries(choices).map(([one, words]) => [one, t(...words)]));
+  if (kind === "currency") return select(currencies());
+  if (kind === "timeZone") return select(timeZones(value));
+  if (kind === "region") return select(countries(locale));
+  if (kind === "money") return { type: "money", required: true };
+  if (name.endsWith("_bp")) return { type: "percent", required: true };
+  if (typeof value === "boolean") return { type: "toggle" };
+  return typeof value === "string" ? { type: "text", required: true } : { type: "number", step: "any", required: true };
+}
+
+function Setting({ setting, words, onSaved, onStale }) {
+  const { name, value, version } = setting;
+  const [draft, setDraft] = useState(value);
+  const label = words.label ? t(...words.label) : name.replaceAll("_", " ");
+  const unit = UNITS[name.split("_").at(-1)];
+  const save = useAction(async () => {
+    try {
+      onSaved(await api.put(`/v1/settings/${name}`, { value: draft, version }));
+    } catch (error) {
+      if (error.code === "version_conflict") onStale();
+      throw error;
+    }
+    // Every page spells money by the currency that it learnt at its start.
+    if (name === "currency") location.reload();
+  }, { done: t("Saved", "已保存") });
+  const control = { ...controlFor(setting, words), disabled: !may() };
+  const part = (one, n) => html`<${Field} ...${control} label=${words.parts ? t(...words.parts[n]) : String(n + 1)} value=${one}
+    onChange=${(next) => setDraft(draft.with(n, next))} />`;
+  function submit(event) {
+    event.preventDefault();
+    save.run();
+  }
+  return html`<form class="setting" aria-label=${label} onSubmit=${submit}>
+    <span class="two-lines"><strong>${label}</strong>${words.help && html`<small>${t(...words.help)}</small>`}</span>
+    <div class="setting-control">
+      ${Array.isArray(draft) ? draft.map(part) : html`<${Field} ...${control} aria-label=${label} value=${draft} onChange=${setDraft} />`}
+      ${control.type !== "select" && html`<span class="setting-unit">${unit && t(...unit)}</span>`}
+    </div>
+    ${JSON.stringify(draft) !== JSON.stringify(value) && html`<div class="actions">
+      <${Button} small onClick=${() => setDraft(value)}>${t("Undo", "还原")}<//>
+      <${Button} small primary type="submit" busy=${save.busy}>${t("Save", "保存")}<//>
+    </div>`}
+  </form>`;
+}
+
+export default function Settings() {
+  const settings = useLoad(() => api.all("/v1/settings"), []);
+  const onSaved = (saved) => settings.set((all) => all.map((one) => (one.name === saved.name ? saved : one)));
+  return html`
+    <p class="muted">${may()
+      ? t("They hold for every city, take effect within a second, and are recorded in the audit log.", "设置对所有城市生效，保存后一秒内生效，并记入操作日志。")
+      : t("Only an admin can change them.", "只有管理员可以修改设置。")}</p>
+    <${Loaded} of=${settings}>${(all) => {
+      const unknown = all.filter(({ name }) => !SETTING_GROUPS.some((group) => name in group.settings));
+      const others = { title: ["Other", "其他"], settings: Object.fromEntries(unknown.map(({ name }) => [name, {}])) };
+      return [...SETTING_GROUPS, others].map(({ title, settings: known }) => {
+        const shown = Object.keys(known).flatMap((name) => all.filter((one) => one.name === name));
+        return shown.length > 0 && html`<${Card} flush key=${title[0]} title=${t(...title)}>
+          ${shown.map((one) => html`<${Setting} key="${one.name} ${one.version}" setting=${one} words=${known[one.name]}
+            onSaved=${onSaved} onStale=${settings.reload} />`)}
+        <//>`;
+      });
+    }}<//>`;
+}

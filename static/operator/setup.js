@@ -1,0 +1,35 @@
+// The way from an empty installation to its first booking.
+
+import { Badge, Button, Card, Empty, Loaded, Row, api, city, go, html, may, t, useLoad } from "kit";
+import { addCity } from "./cities.js";
+
+async function whatExists() {
+  const any = async (path, query) => (await api.get(path, { limit: 1, ...query })).items.length > 0;
+  return { service: await any("/v1/services"), merchant: city() && (await any("/v1/merchants", { city_id: city().id })) };
+}
+
+export default function Setup() {
+  const found = useLoad(whatExists, []);
+  if (!may()) {
+    return html`<${Card}><${Empty} icon="globe" title=${t("Nothing is set up here yet", "这里还没有设置好")}
+      text=${t("An admin adds a city, its services and its merchants first.", "请先由管理员添加城市、服务和商家。")} /><//>`;
+  }
+  const step = (icon, title, text, isDone, action) => html`<${Row} icon=${icon} title=${title} text=${text}
+    end=${isDone ? html`<${Badge} tone="green">${t("Done", "已完成")}<//>` : action} />`;
+  const open = (href, label) => city() && html`<${Button} small href=${href}>${label}<//>`;
+  return html`<${Loaded} of=${found}>${({ service, merchant }) => html`
+    <${Card} flush title=${t("Three steps to the first booking", "三步开始接单")}>
+      ${step("globe", t("Add your city", "添加城市"), t("Its time zone sets the clock for hours and visits.", "营业时间和上门时间都按城市的时区计算。"), city(),
+        html`<${Button} small primary onClick=${async () => (await addCity()) && go("/live")}>${t("Add a city", "添加城市")}<//>`)}
+      ${step("tag", t("List what you sell", "上架服务"), t("Each service has a length and a price.", "为每项服务设置时长和价格。"), service,
+        open("#/services", t("Open services", "前往服务")))}
+      ${step("shop", t("Add merchants and their workers", "添加商家和师傅"), t("Or let them apply in the merchant app.", "也可以让商家在商家端自行申请入驻。"), merchant,
+        open("#/merchants", t("Open merchants", "前往商家")))}
+    <//>
+    <${Card} flush>
+      <${Row} icon="gear" href="#/settings" title=${t("Check the currency and the country first", "请先确认币种和国家或地区")}
+        text=${t("The currency cannot change once there is a payment.", "产生第一笔支付后，币种不可更改。")} />
+      <${Row} icon="upload" href="#/imports" title=${t("Moving in from another system?", "从其他系统迁入？")}
+        text=${t("Import services, merchants, workers and customers from spreadsheets.", "可从表格导入服务、商家、师傅和客户。")} />
+    <//>`}<//>`;
+}
