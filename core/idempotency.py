@@ -54,5 +54,18 @@ async def once(
     return Answer(status, body)
 
 
+async def replace_answers(tx: Tx, actor: Actor, ids: list[str], answer: Answer) -> None:
+    """Those given to `actor`, or naming any of `ids`. Their keys stay, so no repeat acts anew."""
+    await tx.conn.execute(
+        """UPDATE idempotency_keys SET status = $3, body = $4
+           WHERE caller = $1 OR EXISTS (
+               SELECT FROM string_to_table(encode(body, 'escape'), '"') AS word
+               WHERE (word IN (SELECT unnest($2::text[]))) IS TRUE)""",
+        f"{actor.role}:{actor.id}",
+        ids,
+        *answer,
+    )
+
+
 async def forget_expired_keys(tx: Tx, most: int) -> int:
     return await delete_expired(tx, "idempotency_keys", "caller, key", most)

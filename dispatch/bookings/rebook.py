@@ -14,7 +14,7 @@ from dispatch.bookings.states import step
 from dispatch.schedule.crews import check_crew
 from dispatch.schedule.diaries import Period, diaries_in
 from dispatch.shops.merchants import MERCHANTS
-from ledger.directory.customers import CUSTOMERS
+from ledger.directory.customers import ordering_customer
 
 
 class Rebooking(Input):
@@ -34,7 +34,7 @@ async def rebook(tx: Tx, actor: Actor, id: str, wish: Rebooking) -> Booking:
         raise Refusal(Code.WRONG_STATE, "Only a booking that was cancelled while held has a crew.")
     if new_id := await tx.conn.fetchval("SELECT new_id FROM rebookings WHERE old_id = $1", id):
         raise Refusal(Code.WRONG_STATE, f"The booking has already been rebooked, as {new_id}.")
-    if (await CUSTOMERS.get(tx.conn, old.customer_id)).blocked:
+    if (await ordering_customer(tx.conn, old.customer_id)).blocked:
         raise Refusal(Code.CUSTOMER_BLOCKED)
     now = tx.now()
     check_start(start, now, actor, tx.settings)

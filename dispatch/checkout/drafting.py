@@ -13,7 +13,7 @@ from core.refusals import Code, Refusal, invalid, not_found
 from core.transactions import Tx
 from ledger.directory.addresses import Address
 from ledger.directory.cities import CITIES, City
-from ledger.directory.customers import CUSTOMERS, Customer
+from ledger.directory.customers import Customer, ordering_customer
 from ledger.directory.services import SERVICES, Service
 from ledger.mall.cart import MOST_ITEMS, WantedItem
 from ledger.mall.catalogue import Product, Sku, full_name, read_skus
@@ -61,7 +61,7 @@ class Draft(NamedTuple):
 
 async def draft(tx: Tx, actor: Actor, new: NewCheckout) -> Draft:
     """The SKUs come first, each once, and then the visits."""
-    customer = await CUSTOMERS.get(tx.conn, actor.acting_as("customer", new.customer_id))
+    customer = await ordering_customer(tx.conn, actor.acting_as("customer", new.customer_id))
     city, quantities = await CITIES.get(tx.conn, new.address.city_id), new.quantities
     skus = await read_skus(tx.conn, list(quantities))
     if len(skus) < len(quantities):

@@ -62,6 +62,13 @@ async def set_blocked(tx: Tx, actor: Actor, id: str, blocked: bool, reason: str 
     return customer
 
 
+async def ordering_customer(conn: Conn, id: str) -> Customer:
+    """For an order that copies the name. Held against an erasure, which it would else outlive."""
+    for customer in await CUSTOMERS.select(conn, "WHERE id = $1 FOR KEY SHARE", id):
+        return customer
+    raise not_found("customer")
+
+
 async def read_customer(conn: Conn, actor: Actor, id: str, *, lock: bool = False) -> Customer:
     if not actor.speaks_for("customer", id):
         raise not_found("customer")

@@ -1,1 +1,1 @@
-"""Tokens and who holds them."""
+"""Accounts, the ways to sign in to them, and tokens."""

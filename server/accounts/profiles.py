@@ -7,6 +7,7 @@ from core.database import Conn
 from dispatch.shops.merchants import MERCHANTS, MerchantState
 from dispatch.shops.workers import WORKERS
 from ledger.directory.customers import CUSTOMERS
+from server.accounts.staff import STAFF
 
 
 class Profile(Struct, omit_defaults=True):
@@ -35,6 +36,9 @@ async def read_profile(conn: Conn, actor: Actor) -> Profile:
     elif actor.role == "merchant":
         await _add_merchant(conn, profile, actor.id)
         profile.name = profile.merchant_name
+    else:
+        for member in await STAFF.select(conn, "WHERE id = $1", actor.id):
+            profile.name = member.name
     return profile
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Annotated
 
@@ -30,6 +31,8 @@ class Grant(Struct):
     holder_id: str
     expires_at: datetime | None
     revoked: bool = False
+    is_applicant: bool = False
+    """Its merchant had yet to be approved when it signed in."""
 
     @property
     def actor(self) -> Actor:
@@ -81,6 +84,11 @@ async def issue_token(tx: Tx, actor: Actor, new: NewToken) -> Token:
     return await _grant(tx, actor, new, tx.now() + LIFETIME)
 
 
+async def sign_in(tx: Tx, role: CallerRole, id: str, *, is_applicant: bool = False) -> Token:
+    """For somebody who has proved who they are."""
+    return await _grant(tx, Actor(role, id), NewToken(role, id), tx.now() + LIFETIME, is_applicant)
+
+
 async def create_first_admin(tx: Tx) -> Token | None:
     """The only token that never expires, made once in a database's life."""
     await tx.conn.execute("SELECT FROM installation FOR UPDATE")
@@ -102,12 +110,30 @@ async def revoke_token(tx: Tx, actor: Actor, token: str) -> None:
     tx.announce(TOKEN_REVOKED, grant.digest, grant.digest)
 
 
+async def revoke_all(tx: Tx, roles: Sequence[CallerRole], holder_id: str, but: str = "") -> None:
+    """The first admin's token belongs to no account, even to one that is called `admin`."""
+    for (digest,) in await tx.conn.fetch(
+        """UPDATE tokens SET revoked = true
+           WHERE holder_id = $1 AND role = ANY($2) AND digest <> $3 AND expires_at > $4
+             AND NOT revoked
+           RETURNING digest""",
+        holder_id,
+        roles,
+        digest_of(but),
+        tx.now(),
+    ):
+        tx.announce(TOKEN_REVOKED, digest, digest)
+
+
 async def forget_expired_tokens(tx: Tx, most: int) -> int:
     return await delete_expired(tx, "tokens", "digest", most)
 
 
-async def _grant(tx: Tx, actor: Actor, new: NewToken, expires_at: datetime | None) -> Token:
+async def _grant(
+    tx: Tx, actor: Actor, new: NewToken, expires_at: datetime | None, is_applicant: bool = False
+) -> Token:
     token = f"ds_{secrets.token_urlsafe(32)}"
-    await GRANTS.insert(tx.conn, Grant(digest_of(token), new.role, new.id, expires_at))
+    grant = Grant(digest_of(token), new.role, new.id, expires_at, is_applicant=is_applicant)
+    await GRANTS.insert(tx.conn, grant)
     await audit(tx, actor, "token.issued", new.id, {"role": new.role})
     return Token(token, new.role, new.id, expires_at)

@@ -34,6 +34,7 @@ def demo(port: int | None, data_dir: Path | None) -> None:
         click.echo(
             f"The Doorstep demo is running at {running.url}\n\n"
             f"Its people are simulated, and its clock runs {SPEED} times as fast as yours.\n"
+            "One click enters /customer/, /merchant/, /worker/ or /operator/ as a sample person.\n"
             "To try the API by hand, take a token from /demo/tokens and the time from\n"
             "/v1/sandbox/clock. Ctrl-C stops the demo, and the next one carries on."
         )

@@ -43,8 +43,16 @@ def serve(host: str, port: int, data_dir: Path | None, sandbox: bool) -> None:
         language=language,
         providers=providers,
         gateways=gateways,
+        osrm_url=_osrm_url(),
     )
     run_until_stopped(config, data_dir or default_data_dir() / "serve", _announce)
+
+
+def _osrm_url() -> str | None:
+    url = os.environ.get("DOORSTEP_OSRM_URL", "").strip()
+    if url and not url.startswith(("http://", "https://")):
+        raise click.ClickException("DOORSTEP_OSRM_URL must start with http:// or https://.")
+    return url or None
 
 
 async def _announce(running: Running) -> None:
@@ -54,6 +62,7 @@ async def _announce(running: Running) -> None:
     ):
         click.echo(
             f"The admin's token, shown only this once:\n\n    {first.token}\n\n"
-            f"Sign in with it at {running.url}/board/ or send it as `Authorization: Bearer`."
+            f"Sign in with it at {running.url}/operator/ and add your own account under Staff,\n"
+            "or send it as `Authorization: Bearer`."
         )
     click.echo(f"Doorstep is serving at {running.url}")

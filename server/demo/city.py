@@ -21,6 +21,9 @@ class City(NamedTuple):
     visitor_id: str
     """The customer as whom the board's form books."""
     product_ids: list[str]
+    own_firm: Firm
+    guest_id: str
+    """The customer as whom a visitor enters the app."""
 
 
 async def set_up_city(admin: Caller) -> City:
@@ -33,15 +36,20 @@ async def set_up_city(admin: Caller) -> City:
     service_ids = await _find_or_add(
         admin, "/v1/services", [service._asdict() for service in sample.SERVICES]
     )
-    merchants = [_merchant(merchant, city_id, service_ids) for merchant in sample.MERCHANTS]
+    everyone = (*sample.MERCHANTS, sample.OWN_MERCHANT)
+    merchants = [_merchant(merchant, city_id, service_ids) for merchant in everyone]
     merchant_ids = await _find_or_add(admin, "/v1/merchants", merchants)
-    firms = await asyncio.gather(*(_staff(admin, id, n) for n, id in enumerate(merchant_ids)))
+    *firms, own_firm = await asyncio.gather(
+        *(_staff(admin, id, everyone[n], n) for n, id in enumerate(merchant_ids))
+    )
     names = ["Sample visitor", *(f"Sample household {n + 1}" for n in range(sample.HOUSEHOLDS))]
     visitor_id, *household_ids = await _find_or_add(
         admin,
         "/v1/customers",
         [{"name": name, "phone": sample.phone(99 - n)} for n, name in enumerate(names)],
     )
+    guest = {"name": "Sample customer", "phone": sample.phone(198)}
+    [guest_id] = await _find_or_add(admin, "/v1/customers", [guest])
     products = [_product(product, service_ids) for product in sample.PRODUCTS]
     if not await admin.items("/v1/products", q=sample.PRODUCTS[0].name):
         # Only while the mall opens, so that what is changed by hand afterwards stays.
@@ -50,7 +58,9 @@ async def set_up_city(admin: Caller) -> City:
         for id in sample.RULE_IDS:
             await admin.put(f"/v1/recommendation-rules/{id}", enabled=True)
     product_ids = await _find_or_add(admin, "/v1/products", products)
-    return City(city_id, service_ids, firms, household_ids, visitor_id, product_ids)
+    return City(
+        city_id, service_ids, firms, household_ids, visitor_id, product_ids, own_firm, guest_id
+    )
 
 
 def _product(product: sample.Product, service_ids: list[str]) -> Json:
@@ -80,6 +90,7 @@ def _merchant(merchant: sample.Merchant, city_id: str, service_ids: list[str]) -
         "city_id": city_id,
         "location": {"lat": merchant.district.lat, "lng": merchant.district.lng},
         "radius_km": merchant.radius_km,
+        "auto_assign": merchant.radius_km >= sample.CITY_WIDE_KM,
         "service_ids": [
             id
             for id, service in zip(service_ids, sample.SERVICES, strict=True)
@@ -88,14 +99,16 @@ def _merchant(merchant: sample.Merchant, city_id: str, service_ids: list[str]) -
     }
 
 
-async def _staff(admin: Caller, merchant_id: str, index: int) -> Firm:
-    first = index * sample.WORKERS_PER_MERCHANT
+async def _staff(admin: Caller, merchant_id: str, merchant: sample.Merchant, index: int) -> Firm:
+    first, count = index * sample.WORKERS_PER_MERCHANT, sample.WORKERS_PER_MERCHANT
+    if merchant is sample.OWN_MERCHANT:
+        first, count = 100, sample.OWN_WORKERS
     workers = [
         {"name": f"Sample worker {n + 1}", "phone": sample.phone(n)}
-        for n in range(first, first + sample.WORKERS_PER_MERCHANT)
+        for n in range(first, first + count)
     ]
     worker_ids = await _find_or_add(admin, f"/v1/merchants/{merchant_id}/workers", workers)
-    return Firm(merchant_id, sample.MERCHANTS[index].manner, worker_ids)
+    return Firm(merchant_id, merchant.manner, worker_ids)
 
 
 async def _find_or_add(admin: Caller, path: str, wanted: list[Json]) -> list[str]:

@@ -10,7 +10,7 @@ from server.demo.app import App
 from server.demo.city import City
 from server.demo.clock import DemoClock, moment
 from server.demo.errands import Errands
-from server.demo.sample import DISTRICTS, NOTICE_MINUTES
+from server.demo.sample import DISTRICTS, NOTICE_MINUTES, District
 
 _CANCELS = 0.04
 _MOVES = 0.25
@@ -18,17 +18,32 @@ _PLANS_AHEAD = 0.2
 _OPENING_RUSH = 5
 _LONGEST_LULL = timedelta(minutes=2.5)
 _SCATTER_DEGREES = 0.012
+_RATES = 0.8
+_VERDICTS = (
+    *[(5, None)] * 4,
+    *[(4, None)] * 2,
+    (5, "Sample comment: on time, and thorough."),
+    (4, "Sample comment: good work, a little rushed."),
+    (3, "Sample comment: they missed a corner."),
+)
 
 
 class SimulatedCustomer:
-    """For the visitor's bookings it only pays, and leaves the rest to the person at the board."""
+    """For a visitor's bookings it only pays, `patience_s` later than usual, and leaves the rest."""
 
     def __init__(
-        self, tasks: asyncio.TaskGroup, app: App, clock: DemoClock, *, is_visitor: bool
+        self,
+        tasks: asyncio.TaskGroup,
+        app: App,
+        clock: DemoClock,
+        *,
+        is_visitor: bool,
+        patience_s: float = 0,
     ) -> None:
         self._app = app
         self._clock = clock
         self._is_visitor = is_visitor
+        self._patience_s = patience_s
         self._bookings = Errands(tasks, self._attend, "id")
 
     def hear(self, message: Json) -> None:
@@ -41,11 +56,15 @@ class SimulatedCustomer:
     async def _attend(self, booking: Json) -> None:
         path, state = f"/v1/bookings/{booking['id']}", booking["state"]
         if state == "awaiting_payment":
-            await self._clock.pause(3, 6)
+            await self._clock.pause(3 + self._patience_s, 6 + self._patience_s)
             payment = await self._app.post(f"{path}/payments", method="sandbox")
             await self._app.post(f"/v1/sandbox/payments/{payment['id']}/pay")
         elif self._is_visitor:
             return
+        elif state == "completed" and random.random() < _RATES:
+            await self._clock.pause(1, 4)
+            stars, comment = random.choice(_VERDICTS)
+            await self._app.post(f"{path}/rating", stars=stars, comment=comment)
         elif state in ("pooled", "confirmed") and random.random() < _CANCELS:
             await self._clock.pause(2, 8)
             await self._app.post(f"{path}/cancel", reason="Our plans changed.")
@@ -91,8 +110,8 @@ def some_start(now: datetime) -> datetime:
     return soonest + timedelta(minutes=5 - soonest.minute % 5)
 
 
-def some_address(city: City) -> Json:
-    district = random.choice(DISTRICTS)
+def some_address(city: City, district: District | None = None) -> Json:
+    district = district or random.choice(DISTRICTS)
     lat, lng = (
         round(middle + random.uniform(-_SCATTER_DEGREES, _SCATTER_DEGREES), 5)
         for middle in (district.lat, district.lng)

@@ -35,6 +35,15 @@ class Errands:
         self._key = key
         self._running: dict[str, _Errand] = {}
 
+    def follow_pool(self, message: Json) -> None:
+        match message["type"]:
+            case "pool":
+                self.replace(message["offers"])
+            case "offer":
+                self.put(message)
+            case "offer_closed":
+                self.remove(message)
+
     def replace(self, snapshot: list[Json]) -> None:
         for id in self._running.keys() - {item[self._key] for item in snapshot}:
             self._call_off(id)

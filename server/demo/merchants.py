@@ -8,8 +8,10 @@ from server.demo.api import Json, Refused
 from server.demo.app import App
 from server.demo.clock import DemoClock, moment
 from server.demo.errands import Errands
-from server.demo.sample import Manner
+from server.demo.sample import OWN_DISTRICT, Manner
 
+# For the visitor, who may be that district's own merchant.
+_HEAD_START_S = (45, 60)
 _RELEASES = 0.06
 _FORGETS = 0.15
 # A merchant lets go only while there is time for another to take over.
@@ -27,13 +29,8 @@ class SimulatedMerchant:
         self._bookings = Errands(tasks, self._decide, "id")
 
     def hear(self, message: Json) -> None:
+        self._offers.follow_pool(message)
         match message["type"]:
-            case "pool":
-                self._offers.replace(message["offers"])
-            case "offer":
-                self._offers.put(message)
-            case "offer_closed":
-                self._offers.remove(message)
             case "bookings":
                 self._bookings.replace(message["bookings"])
             case "booking":
@@ -41,6 +38,8 @@ class SimulatedMerchant:
 
     async def _consider(self, offer: Json) -> None:
         id = offer["booking_id"]
+        if offer["district"] == OWN_DISTRICT.name:
+            await self._clock.pause(*_HEAD_START_S)
         await self._clock.pause(*self._manner.reaction_s)
         await self._app.tell("seen", booking_ids=[id])
         while True:

@@ -48,6 +48,8 @@ CITY_NAME = "Shanghai (sample)"
 TIMEZONE = "Asia/Shanghai"
 WORKERS_PER_MERCHANT = 9
 HOUSEHOLDS = 8
+# Merchants that go this far also let the planner assign to them.
+CITY_WIDE_KM = 30
 # In place of the usual 30, which would make every booking wait a real minute for its worker.
 NOTICE_MINUTES = 10
 
@@ -60,6 +62,7 @@ HONGKOU = District("Hongkou", 31.270, 121.485)
 YANGPU = District("Yangpu", 31.280, 121.525)
 PUDONG = District("Pudong", 31.222, 121.540)
 DISTRICTS = (HUANGPU, JINGAN, XUHUI, CHANGNING, PUTUO, HONGKOU, YANGPU, PUDONG)
+OWN_DISTRICT = District("Caohejing", 31.168, 121.400)
 
 _HOME = Service("Home cleaning", "cleaning", 60, 9900)
 _WINDOWS = Service("Window cleaning", "cleaning", 30, 6900)
@@ -113,8 +116,11 @@ MERCHANTS = (
     Merchant("Sample Plum", JINGAN, 30, _BOTH, _LEISURELY),
     Merchant("Sample Teal", HUANGPU, 30, _BOTH, _LEISURELY),
 )
+# The one as which a visitor enters.
+OWN_MERCHANT = Merchant("Sample Rose", OWN_DISTRICT, 20, _BOTH, _LEISURELY)
+OWN_WORKERS = 6
 
 
 def phone(number: int) -> str:
     """North America keeps 555-0100 to 555-0199 for fiction."""
-    return f"+1 202-555-01{number:02}"
+    return f"+1 {202 if number < 100 else 212}-555-01{number % 100:02}"

@@ -4,6 +4,7 @@ import asyncio
 
 import aiohttp
 
+from core.actors import CallerRole
 from server.demo.api import Caller, Json
 from server.demo.app import App
 from server.demo.city import City, set_up_city
@@ -11,9 +12,13 @@ from server.demo.clock import DemoClock
 from server.demo.customers import SimulatedCustomer, keep_booking
 from server.demo.merchants import SimulatedMerchant
 from server.demo.rain import keep_raining
+from server.demo.seats import StandInMerchant, keep_own_pool_filled, set_up_seats
 from server.demo.shoppers import Shopper
 from server.demo.warehouse import Warehouse
 from server.demo.workers import SimulatedWorker
+
+# Long enough to pay by hand, and too soon for the debt to stop the next booking.
+_PAYS_AFTER_S = 600
 
 
 class Simulation:
@@ -23,18 +28,21 @@ class Simulation:
         self._is_ready = asyncio.Event()
         self._admin: Caller
         self._city: City
+        self._seats: dict[str, str]
 
     async def run(self, url: str) -> None:
         """Runs until it is cancelled. Unfinished bookings come in the sockets' snapshots."""
         async with aiohttp.ClientSession(url, connector=aiohttp.TCPConnector(limit=0)) as http:
             self._admin = Caller(http, self._operator_token)
             self._city = await set_up_city(self._admin)
-            self._is_ready.set()
             clock = await DemoClock.read(self._admin, self._pace)
+            self._seats = await set_up_seats(self._admin, self._city, clock)
+            self._is_ready.set()
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(clock.run())
                 self._start_customers(tasks, clock)
                 self._start_firms(tasks, clock)
+                self._start_stand_ins(tasks, clock)
                 tasks.create_task(Warehouse(self._admin, self._city, clock).run())
 
     async def tokens(self) -> Json:
@@ -47,6 +55,24 @@ class Simulation:
             "city_id": self._city.id,
         }
 
+    async def door(self, role: CallerRole) -> Json:
+        """What an app signs in with."""
+        await self._is_ready.wait()
+        return {"token": await self._admin.token_for(role, self._seats[role])}
+
+    def _start_stand_ins(self, tasks: asyncio.TaskGroup, clock: DemoClock) -> None:
+        guest = App(self._admin, "customer", self._seats["customer"])
+        payer = SimulatedCustomer(tasks, guest, clock, is_visitor=True, patience_s=_PAYS_AFTER_S)
+        tasks.create_task(guest.listen(payer.hear))
+        desk = App(self._admin, "merchant", self._seats["merchant"])
+        tasks.create_task(
+            desk.listen(StandInMerchant(tasks, desk, clock, self._seats["worker"]).hear)
+        )
+        for id in self._city.own_firm.worker_ids:
+            phone = App(self._admin, "worker", id)
+            worker = SimulatedWorker(tasks, phone, clock, stands_in=id == self._seats["worker"])
+            tasks.create_task(phone.listen(worker.hear))
+
     def _start_customers(self, tasks: asyncio.TaskGroup, clock: DemoClock) -> None:
         visitor = App(self._admin, "customer", self._city.visitor_id)
         households = [App(self._admin, "customer", id) for id in self._city.household_ids]
@@ -54,6 +80,7 @@ class Simulation:
             customer = SimulatedCustomer(tasks, app, clock, is_visitor=app is visitor)
             tasks.create_task(app.listen(customer.hear))
         tasks.create_task(keep_booking(households, self._city, clock))
+        tasks.create_task(keep_own_pool_filled(households, self._city, clock))
         for app in households:
             tasks.create_task(Shopper(app, self._city, clock).run())
 

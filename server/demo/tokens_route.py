@@ -1,14 +1,24 @@
-"""`GET /demo/tokens`, by which the demo's board signs in. No other node has it."""
+"""`GET /demo/tokens`, by which the demo's board signs in, and with `?role=` its apps.
+
+No other node has it.
+"""
 
 import re
 
 from aiohttp import hdrs, web
+from msgspec import Struct
 
+from core.actors import CallerRole
 from core.refusals import Code, Refusal
 from server.demo.api import SETBACKS
 from server.demo.simulation import Simulation
+from server.http.reading import query_value
 
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+
+
+class _Door(Struct):
+    role: CallerRole | None = None
 
 
 def tokens_route(simulation: Simulation) -> web.RouteDef:
@@ -18,8 +28,9 @@ def tokens_route(simulation: Simulation) -> web.RouteDef:
             raise Refusal(
                 Code.FORBIDDEN, "The demo gives its tokens only at 127.0.0.1 or localhost."
             )
+        role = query_value(request, _Door).role
         try:
-            tokens = await simulation.tokens()
+            tokens = await (simulation.door(role) if role else simulation.tokens())
         except SETBACKS as setback:
             raise Refusal(Code.UNAVAILABLE) from setback
         return web.json_response(tokens, headers={hdrs.CACHE_CONTROL: "no-store"})

@@ -11,7 +11,12 @@ from server.demo.errands import Errands
 
 
 class SimulatedWorker:
-    def __init__(self, tasks: asyncio.TaskGroup, app: App, clock: DemoClock) -> None:
+    """One that `stands_in` for a visitor does each step only once it is overdue."""
+
+    def __init__(
+        self, tasks: asyncio.TaskGroup, app: App, clock: DemoClock, *, stands_in: bool = False
+    ) -> None:
+        self._slack = timedelta(minutes=25 if stands_in else 0)
         self._app = app
         self._clock = clock
         self._jobs = Errands(tasks, self._attend, "booking_id")
@@ -28,14 +33,17 @@ class SimulatedWorker:
         id = job["booking_id"]
         await self._app.tell("ack", booking_id=id, version=job["version"])
         if request := job.get("move_request"):
+            if self._slack:
+                await self._clock.until(self._clock.now + self._slack)
             await self._clock.pause(1, 3)
             await self._app.ask("accept_move", booking_id=id, start=request["start"])
         elif job.get("state") == "confirmed":
-            await self._clock.until(moment(job, "start") - _minutes(0, 4))
+            await self._clock.until(moment(job, "start") - _minutes(0, 4) + self._slack)
             await self._clock.pause(0, 1)
             await self._start(id)
         elif job.get("state") == "in_service":
-            await self._clock.until(max(self._clock.now, moment(job, "start")) + _minutes(4, 9))
+            begun = max(self._clock.now, moment(job, "start"))
+            await self._clock.until(begun + _minutes(4, 9) + self._slack)
             await self._clock.pause(0, 1)
             await self._app.ask("finish", booking_id=id)
 

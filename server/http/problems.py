@@ -13,6 +13,7 @@ from prometheus_client import Histogram
 
 from core.idempotency import Answer
 from core.refusals import Code, Refusal
+from server.accounts.throttles import Throttled
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +70,8 @@ async def answer_with_problems(request: web.Request, handler: Handler) -> web.St
         if refusal.code is Code.UNAVAILABLE:
             log.warning("%s was unavailable: %r", request.rel_url.raw_path, refusal.__cause__)
         response = respond(problem(refusal))
+        if isinstance(refusal, Throttled):
+            response.headers["Retry-After"] = str(refusal.retry_after_s)
     except web.HTTPException as error:
         if error.status not in _ROUTER_ERRORS:
             raise

@@ -11,10 +11,10 @@ from core.fields import Id, read_json, read_value
 from core.refusals import Code, Refusal, invalid
 
 MAX_BODY_BYTES = 1024 * 1024
+# For each MiB that the route allows.
 BODY_WITHIN_S = 10
 
 _KEY = re.compile(r"[ -~]{1,255}")
-_TOO_LARGE = f"The body is too large: over {MAX_BODY_BYTES} bytes."
 
 
 def bearer_token(request: web.Request) -> str:
@@ -42,19 +42,24 @@ def query_value(request: web.Request, kind: type[Any]) -> Any:
     return read_value(given, kind, from_text=True)
 
 
-async def body_value(request: web.Request, kind: type[Any]) -> Any:
+async def body_value(request: web.Request, kind: type[Any], most_bytes: int) -> Any:
+    if most_bytes != request.client_max_size:
+        request = request.clone(client_max_size=most_bytes)
     return read_json(await raw_body(request) or b"{}", kind)
 
 
 async def raw_body(request: web.Request) -> bytes:
-    if (request.content_length or 0) > MAX_BODY_BYTES:
-        raise Refusal(Code.TOO_LARGE, _TOO_LARGE)
+    most = request.client_max_size
+    too_large = f"The body is too large: over {most} bytes."
+    if (request.content_length or 0) > most:
+        raise Refusal(Code.TOO_LARGE, too_large)
+    within_s = BODY_WITHIN_S * max(1, most // MAX_BODY_BYTES)
     try:
-        async with asyncio.timeout(BODY_WITHIN_S):
+        async with asyncio.timeout(within_s):
             return await request.read()
     except web.HTTPRequestEntityTooLarge:
-        raise Refusal(Code.TOO_LARGE, _TOO_LARGE) from None
+        raise Refusal(Code.TOO_LARGE, too_large) from None
     except TimeoutError:
-        raise Refusal(Code.INVALID, f"The body did not arrive in {BODY_WITHIN_S} s.") from None
+        raise Refusal(Code.INVALID, f"The body did not arrive in {within_s} s.") from None
     except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
         raise Refusal(Code.INVALID, "The body is cut short or wrongly encoded.") from None

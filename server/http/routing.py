@@ -6,10 +6,10 @@ A handler names what it needs, and its annotations describe it in OpenAPI:
     body, query             parsed as the annotated struct
     tx                      a transaction, shared with the request's Idempotency-Key
     conn                    a connection for reading
+    prepared                what its `beforehand` returned
     any other name          that part of the path
 """
 
-import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -22,15 +22,18 @@ from core.actors import Actor
 from core.idempotency import Answer, once
 from core.refusals import Code, Refusal
 from core.transactions import Tx
+from server.accounts.applications import restrain_applicant
 from server.accounts.roles import NO_TOKEN, Roles, authorise
 from server.http import reading
 from server.http.problems import problem, respond
+from server.http.sealing import fingerprint, opened, sealed
 from server.node import Node
 
 Handler = Callable[..., Awaitable[Any]]
 H = TypeVar("H", bound=Handler)
 
 READ_WITHIN_S = 10
+CHANGE_WITHIN_S = 4.5
 
 
 class Options(TypedDict, total=False):
@@ -48,6 +51,13 @@ class Options(TypedDict, total=False):
     """Runs before the transaction, for a check that must not hold a connection."""
     afterwards: Handler
     """Runs after the commit. It may take the `answer`, and return one to replace it."""
+    answers_a_secret: bool
+    """An Idempotency-Key then stores the answer sealed under the caller's token."""
+    for_applicants: bool
+    """A merchant that has signed in before its approval may call it, though it is no GET."""
+    max_body_bytes: int
+    within_s: float
+    """For a transaction that may take longer than most."""
 
 
 @dataclass
@@ -71,26 +81,32 @@ class Route:
     def needs_token(self) -> bool:
         return self.roles != NO_TOKEN
 
+    @property
+    def max_body_bytes(self) -> int:
+        return self.options.get("max_body_bytes", reading.MAX_BODY_BYTES)
+
     async def handle(self, node: Node, request: web.Request) -> web.StreamResponse:
         given: dict[str, Any] = {"node": node, "request": request}
         if self.needs_token:
-            given["actor"] = (await node.doorman.admit(reading.bearer_token(request))).actor
-            authorise(given["actor"], self.roles)
+            given["actor"] = await self._admit(node, request)
         given |= reading.path_values(request)
         # A key is scoped to its caller, and a stranger is nobody in particular.
         key = reading.idempotency_key(request) if self.needs_token else None
         if "query" in self.hints:
             given["query"] = reading.query_value(request, self.hints["query"])
         if "body" in self.hints:
-            given["body"] = await reading.body_value(request, self.hints["body"])
+            given["body"] = await reading.body_value(
+                request, self.hints["body"], self.max_body_bytes
+            )
 
         if "beforehand" in self.options:
-            await _call(self.options["beforehand"], given)
+            given["prepared"] = await _call(self.options["beforehand"], given)
         if key is None and "shortcut" in self.options:
             return respond(self._answer(await _call(self.options["shortcut"], given)))
         if "tx" in self.hints:
             act = self._act if key is None else partial(self._act_once, given["actor"], key)
-            answer = await node.transactions.run(partial(act, given))
+            within_s = self.options.get("within_s", CHANGE_WITHIN_S)
+            answer = await node.transactions.run(partial(act, given), within_s)
             if answer.status < 400 and "afterwards" in self.options:
                 later = await _call(self.options["afterwards"], given | {"answer": answer.body})
                 answer = answer if later is None else self._answer(later)
@@ -102,6 +118,17 @@ class Route:
             result = await _call(self.handler, given)
         return result if isinstance(result, web.StreamResponse) else respond(self._answer(result))
 
+    async def _admit(self, node: Node, request: web.Request) -> Actor:
+        grant = await node.doorman.admit(reading.bearer_token(request))
+        actor = grant.actor
+        authorise(actor, self.roles)
+        if grant.is_applicant and self.method != "GET":
+            is_applying = self.options.get("for_applicants", False)
+            await node.transactions.run(
+                partial(restrain_applicant, grant=grant, is_applying=is_applying)
+            )
+        return actor
+
     def _answer(self, result: object) -> Answer:
         return Answer(self.status, msgspec.json.encode(result))
 
@@ -112,14 +139,16 @@ class Route:
         async def act_or_refuse() -> Answer:
             try:
                 async with tx.savepoint():
-                    return await self._act(given, tx)
+                    answer = await self._act(given, tx)
             except Refusal as refusal:
                 if refusal.code.status >= 429:
                     raise
                 return problem(refusal)
+            return sealed(answer, token) if self.options.get("answers_a_secret") else answer
 
-        asked = msgspec.json.encode([given["request"].path, given.get("body")], order="sorted")
-        return await once(tx, actor, key, hashlib.sha256(asked).digest(), act_or_refuse)
+        token = reading.bearer_token(given["request"])
+        asked = fingerprint(given["request"].path, given.get("body"), token)
+        return opened(await once(tx, actor, key, asked, act_or_refuse), token)
 
 
 def _call(handler: Handler, given: dict[str, Any]) -> Awaitable[Any]:

@@ -69,3 +69,8 @@ COMMANDS = {
     "accept_move": Command(WORKERS | MERCHANTS, AnswerMessage, accept_move),
     "decline_move": Command(WORKERS | MERCHANTS | CUSTOMERS, AnswerMessage, decline_move),
 }
+
+# Every request, with the roles that may send it. Nothing else is taken.
+MESSAGES = {"grab": MERCHANTS, "seen": MERCHANTS, "ack": WORKERS} | {
+    type: command.roles for type, command in COMMANDS.items()
+}

@@ -17,9 +17,9 @@ from dispatch.pool.contest import ANSWER_WITHIN_S, Referee
 from dispatch.pool.grab import Grab, Outcome
 from dispatch.pool.looks import record_looks
 from dispatch.schedule.pushes import Ack, acknowledge
-from server.accounts.roles import MERCHANTS, WORKERS, authorise
+from server.accounts.roles import authorise
 from server.live.acks import Acks
-from server.live.incoming import COMMANDS, AckMessage, Seen, StaffingMessage
+from server.live.incoming import COMMANDS, MESSAGES, AckMessage, Seen, StaffingMessage
 from server.live.sessions import Session
 from server.live.wire import Message
 
@@ -70,32 +70,29 @@ class Requests:
         actor = self._session.actor
         if len(self._grabs) + len(self._queue or ()) >= MAX_UNANSWERED:
             raise Refusal(Code.RATE_LIMITED, f"{MAX_UNANSWERED} requests await their answers.")
+        if type not in MESSAGES:
+            raise invalid("type", f"{type[:50]!r} is not a message that can be sent now")
+        authorise(actor, MESSAGES[type])
         if type == "grab":
-            authorise(actor, MERCHANTS)
             wish = read_value(fields, StaffingMessage)
             grab = Grab.by(actor, wish.booking_id, wish)
             self._grabs.append(grab.booking_id)
             self._referee.enter(grab, partial(self._grab_decided, ref, grab.booking_id))
         elif command := COMMANDS.get(type):
-            authorise(actor, command.roles)
             message = read_value(fields, command.message)
             id = message.booking_id
             self._enqueue(ref, id, lambda tx: command.run(tx, actor, id, message))
         elif type == "seen":
-            authorise(actor, MERCHANTS)
             self._enqueue(
                 ref, None, partial(record_looks, actor=actor, looks=read_value(fields, Seen))
             )
-        elif type == "ack":
-            authorise(actor, WORKERS)
+        else:
             said = read_value(fields, AckMessage)
             ack = Ack(said.booking_id, said.version, actor.id)
             if ref is None:
                 self._acks.add(ack)
             else:
                 self._enqueue(ref, None, partial(acknowledge, acks=[ack]))
-        else:
-            raise invalid("type", f"{type[:50]!r} is not a message that can be sent now")
 
     def _grab_decided(self, ref: str | None, booking_id: str, outcome: Outcome) -> None:
         self._grabs.remove(booking_id)

@@ -11,7 +11,7 @@ from core.notices import OPERATORS, Notice
 from core.phones import international
 from core.refusals import Refusal
 from core.transactions import Tx
-from server.outbound.deliveries import Channel, Delivery, queue
+from server.outbound.deliveries import CONTACT_CODE, Channel, Delivery, queue
 from server.outbound.providers import Providers, template_for
 
 # To one address in 24 hours, so that nobody can have Doorstep pester a stranger.
@@ -69,7 +69,9 @@ class Audience:
                 delivery.state = "recorded"
             if delivery.channel == "sms":
                 _dial(delivery, tx.settings.phone_region)
-        await _keep_to_limits(tx, [one for one in deliveries if one.channel in DAILY_LIMITS])
+        # Codes have limits of their own: neither kind may use up the other's allowance.
+        notices = [one for one in deliveries if one.kind != CONTACT_CODE]
+        await _keep_to_limits(tx, [one for one in notices if one.channel in DAILY_LIMITS])
         await queue(tx, deliveries)
 
     def _ways(
@@ -122,9 +124,11 @@ async def _keep_to_limits(tx: Tx, deliveries: list[Delivery]) -> None:
     rows = await tx.conn.fetch(
         """SELECT address, count(*) FROM deliveries
            WHERE address = ANY($1) AND at > $2 AND (state <> 'failed' OR attempts > 0)
+             AND kind <> $3
            GROUP BY address""",
         {delivery.address for delivery in deliveries},
         tx.now() - timedelta(days=1),
+        CONTACT_CODE,
     )
     counts = Counter[str]({row["address"]: row["count"] for row in rows})
     for delivery in deliveries:

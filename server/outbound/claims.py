@@ -1,8 +1,9 @@
 """Proving that an address is one's own, by a code that is sent to it."""
 
+import hashlib
 import secrets
 from datetime import timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from core.actors import Actor
 from core.expiry import delete_expired
@@ -26,6 +27,13 @@ _TEXT: dict[Language, str] = {
 }
 
 
+class Claim(NamedTuple):
+    id: str
+    """The claimant's or, for somebody who is signing in, the phone itself."""
+    field: Field
+    address: str
+
+
 async def open_claims(tx: Tx, owner: Actor) -> dict[Field, str]:
     rows = await tx.conn.fetch(
         """SELECT field, address FROM contact_claims
@@ -39,27 +47,32 @@ async def open_claims(tx: Tx, owner: Actor) -> dict[Field, str]:
 async def claim_address(
     tx: Tx, audience: Audience, owner: Actor, field: Field, address: str, language: Language
 ) -> None:
-    channel: Channel = "mail" if field == "email" else "sms"
+    await _keep_to_limit(tx, owner, address)
+    await send_code(tx, audience, Claim(owner.id, field, address), language, GOOD_FOR)
+
+
+async def send_code(
+    tx: Tx, audience: Audience, claim: Claim, language: Language, good_for: timedelta
+) -> None:
+    """It replaces the one before. The caller limits how often."""
+    channel: Channel = "mail" if claim.field == "email" else "sms"
     if not audience.has(channel):
         raise Refusal(Code.WRONG_STATE, f"This installation sends no {channel}.")
-    await _keep_to_limit(tx, owner, address)
     code = f"{secrets.randbelow(10**6):06}"
-    await drop_claims(tx, owner, [field])
+    await drop_claims(tx, claim.id, [claim.field])
     await tx.conn.execute(
         "INSERT INTO contact_claims VALUES ($1, $2, $3, $4, $5, $6)",
-        owner.id,
-        field,
-        address,
-        code,
+        *claim,
+        _digest(claim.id, code),
         TRIES,
-        tx.now() + GOOD_FOR,
+        tx.now() + good_for,
     )
     delivery = Delivery(
         channel=channel,
-        recipient_id=owner.id,
-        address=address,
+        recipient_id=claim.id,
+        address=claim.address,
         kind=CONTACT_CODE,
-        subject_id=owner.id,
+        subject_id=claim.id,
         language=language,
         text=_TEXT[language].format(code=code),
         facts={"code": code},
@@ -74,7 +87,8 @@ async def _keep_to_limit(tx: Tx, owner: Actor, address: str) -> None:
     sent = await tx.conn.fetchval(
         """SELECT greatest(
                (SELECT count(*) FROM deliveries WHERE subject_id = $1 AND kind = $3 AND at > $4),
-               (SELECT count(*) FROM deliveries WHERE address = $2 AND kind = $3 AND at > $4))""",
+               (SELECT count(*) FROM deliveries WHERE address = $2 AND kind = $3 AND at > $4
+                                                  AND subject_id <> address))""",
         owner.id,
         address,
         CONTACT_CODE,
@@ -87,26 +101,35 @@ async def _keep_to_limit(tx: Tx, owner: Actor, address: str) -> None:
 
 
 async def settle_claim(tx: Tx, owner: Actor, field: Field, code: str) -> str:
-    """The address that the code proves. A wrong one uses up a try."""
+    address = None if owner.is_operator else await try_code(tx, owner.id, field, code)
+    if address is None:
+        raise Refusal(Code.WRONG_STATE, f"No code is waiting. Set `{field}` again for a new one.")
+    return address
+
+
+async def try_code(tx: Tx, id: str, field: Field, code: str) -> str | None:
+    """The address that the code proves, or None if none is waiting. A wrong one uses up a try."""
     claim = await tx.conn.fetchrow(
-        """UPDATE contact_claims SET tries_left = tries_left - 1
+        """UPDATE contact_claims SET tries_left = tries_left - (digest <> $4)::integer
            WHERE id = $1 AND field = $2 AND expires_at > $3 AND tries_left > 0
-           RETURNING address, code""",
-        owner.id,
+           RETURNING address, digest = $4 AS is_right""",
+        id,
         field,
         tx.now(),
+        _digest(id, code),
     )
-    if claim is None or owner.is_operator:
-        raise Refusal(Code.WRONG_STATE, f"No code is waiting. Set `{field}` again for a new one.")
-    if not secrets.compare_digest(claim["code"].encode(), code.encode()):
+    if claim is not None and not claim["is_right"]:
         raise Refusal(Code.WRONG_CODE, "That is not the code that was sent.", recorded=True)
-    return str(claim["address"])
+    return None if claim is None else str(claim["address"])
 
 
-async def drop_claims(tx: Tx, owner: Actor, fields: list[str]) -> None:
-    await tx.conn.execute(
-        "DELETE FROM contact_claims WHERE id = $1 AND field = ANY($2)", owner.id, fields
-    )
+def _digest(id: str, code: str) -> str:
+    return hashlib.sha256(f"{id} {code}".encode()).hexdigest()
+
+
+async def drop_claims(tx: Tx, id: str, fields: list[str]) -> None:
+    sql = "DELETE FROM contact_claims WHERE id = $1 AND field = ANY($2)"
+    await tx.conn.execute(sql, id, fields)
 
 
 async def forget_expired_claims(tx: Tx, most: int) -> int:

@@ -138,6 +138,6 @@ async def _write(tx: Tx, actor: Actor, owner: Actor, values: dict[str, str | Non
         *values.values(),
     )
     if addresses := sorted(values.keys() - {"language"}):
-        await drop_claims(tx, owner, addresses)
+        await drop_claims(tx, owner.id, addresses)
         # The log is for ever, so it names the fields and not what they hold.
         await audit(tx, actor, "contact.changed", owner.id, {"fields": addresses})

@@ -86,6 +86,12 @@ async def save(tx: Tx, delivery: Delivery, state: State, wait: timedelta = timed
         delivery.cause,
         delivery.next_at,
     )
+    if delivery.kind == CONTACT_CODE and state in ("sent", "superseded"):
+        await tx.conn.execute(
+            """UPDATE deliveries SET text = '', facts = '{}'
+               WHERE id = $1 AND NOT (SELECT sandbox FROM installation)""",
+            delivery.id,
+        )
 
 
 def _set_timer(tx: Tx, delivery: Delivery, due_at: datetime) -> None:

@@ -18,7 +18,7 @@ class Feed(Struct):
     """Put the server's public address in front of it."""
 
 
-@route("POST /v1/workers/{id}/calendar", WORKERS | MERCHANTS, status=201)
+@route("POST /v1/workers/{id}/calendar", WORKERS | MERCHANTS, status=201, answers_a_secret=True)
 async def post_calendar(tx: Tx, actor: Actor, id: str) -> Feed:
     """Make the secret address of a worker's iCalendar feed, in place of any earlier one"""
     return Feed(f"{FEED_PATH}?secret={await issue_feed_secret(tx, actor, id)}")

@@ -2,11 +2,38 @@
 
 from datetime import datetime
 
+from aiohttp import web
 from msgspec import Struct
 
+from core.actors import Actor
 from core.languages import Language
+from core.refusals import Code
+from core.transactions import Tx
 from ledger.money.payment import WALLET
-from server.accounts.roles import NO_TOKEN
+from server.accounts.by_password import (
+    ChosenPassword,
+    Credentials,
+    InvitationSecret,
+    Invitee,
+    PasswordChange,
+    accept_invitation,
+    change_password,
+    read_invitation,
+    sign_in_by_password,
+)
+from server.accounts.by_phone import (
+    CodeSent,
+    CodeWish,
+    Entry,
+    PhoneProof,
+    send_sign_in_code,
+    sign_in_by_phone,
+)
+from server.accounts.roles import NO_TOKEN, OPERATORS, OWNERS
+from server.accounts.tokens import Token
+from server.http.clients import client_address
+from server.http.reading import bearer_token
+from server.http.routes.bodies import Done
 from server.http.routing import Routes
 from server.node import Node
 
@@ -20,6 +47,7 @@ class About(Struct):
     phone_region: str
     language: Language
     now: datetime
+    arrival_code: bool
     payment_methods: list[str]
 
 
@@ -29,10 +57,64 @@ async def get_about(node: Node) -> About:
     settings = node.settings.current
     return About(
         sandbox=node.config.sandbox,
+        # Only the demo adds a route of its own: its doors.
         demo=bool(node.config.extra_routes),
         currency=settings.currency,
         phone_region=settings.phone_region,
         language=node.config.language,
         now=node.clock.now(),
+        arrival_code=settings.arrival_code,
         payment_methods=[*node.gateways, WALLET],
     )
+
+
+@route("POST /v1/sign-in/code", NO_TOKEN, refusals=(Code.RATE_LIMITED, Code.WRONG_STATE))
+async def post_code(node: Node, request: web.Request, tx: Tx, body: CodeWish) -> CodeSent:
+    """Send a one-time code to a phone, whether or not it has an account
+
+    In the sandbox, read it from `GET /v1/sandbox/outbound?recipient_id=`, with the `phone` of
+    this answer.
+    """
+    address = client_address(node.config, request)
+    return await send_sign_in_code(tx, node.audience, body, node.config.language, address)
+
+
+@route("POST /v1/sign-in/phone", NO_TOKEN, refusals=(Code.RATE_LIMITED, Code.WRONG_CODE))
+async def post_phone(node: Node, request: web.Request, tx: Tx, body: PhoneProof) -> Entry:
+    """Sign a customer or a worker in by that code
+
+    A new customer must give a `name`, and somebody who works for two merchants a `worker_id`.
+    """
+    return await sign_in_by_phone(tx, body, client_address(node.config, request))
+
+
+@route("POST /v1/sign-in/password", NO_TOKEN, refusals=(Code.RATE_LIMITED, Code.UNAUTHENTICATED))
+async def post_password(node: Node, request: web.Request, body: Credentials) -> Token:
+    """Sign a merchant or a member of staff in"""
+    return await sign_in_by_password(node.transactions, body, client_address(node.config, request))
+
+
+@route("POST /v1/invitations/read", NO_TOKEN)
+async def post_invitation_read(tx: Tx, body: InvitationSecret) -> Invitee:
+    """Whom an invitation is for"""
+    return await read_invitation(tx, body.secret)
+
+
+@route("POST /v1/invitations/accept", NO_TOKEN, refusals=(Code.ALREADY_EXISTS, Code.RATE_LIMITED))
+async def post_invitation_accept(node: Node, body: ChosenPassword) -> Token:
+    """Set a password by an invitation, and sign in"""
+    return await accept_invitation(node.transactions, body)
+
+
+@route(
+    "PUT /v1/me/password",
+    OWNERS | OPERATORS,
+    refusals=(Code.WRONG_STATE, Code.RATE_LIMITED),
+    for_applicants=True,
+)
+async def put_password(
+    node: Node, request: web.Request, actor: Actor, body: PasswordChange
+) -> Done:
+    """Change the caller's password, which signs them out everywhere else"""
+    await change_password(node.transactions, actor, bearer_token(request), body)
+    return Done()

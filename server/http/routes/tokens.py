@@ -12,13 +12,13 @@ from server.http.routing import Routes
 route = Routes("Tokens")
 
 
-@route("POST /v1/tokens", ADMINS, status=201)
+@route("POST /v1/tokens", ADMINS, status=201, answers_a_secret=True)
 async def post_token(tx: Tx, actor: Actor, body: NewToken) -> Token:
     """Issue a token, good for 30 days"""
     return await issue_token(tx, actor, body)
 
 
-@route("POST /v1/tokens/revoke", ANYONE)
+@route("POST /v1/tokens/revoke", ANYONE, for_applicants=True)
 async def revoke(tx: Tx, actor: Actor, body: Revoking) -> Done:
     """Revoke a token and close its sockets
 

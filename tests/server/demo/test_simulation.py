@@ -3,7 +3,9 @@
 import asyncio
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
+from typing import get_args
 
+from core.actors import CallerRole
 from server.demo import sample
 from server.demo.simulation import Simulation
 from server.demo.tokens_route import tokens_route
@@ -113,6 +115,25 @@ async def test_the_city_works_on_after_all_its_tokens_have_expired(cluster):
         await eventually(lambda: node.admin.items("/v1/bookings", state="confirmed"))
         await node.admin.post("/v1/sandbox/clock", advance_seconds=31 * 86_400)
         await until_it_is(node, await book_as_visitor(node), "confirmed")
+
+
+async def test_each_role_has_a_door_to_somebody_with_things_to_do(cluster):
+    async with demo(cluster) as node:
+        seats = {}
+        for role in get_args(CallerRole):
+            token = (await node.admin.get("/demo/tokens", role=role))["token"]
+            seat = seats[role] = Caller(node, token, role, None)
+            me = await seat.get("/v1/me")
+            assert (me["role"], me["name"].startswith("Sample")) == (role, True)
+            seat.id = me["id"]
+        assert (await node.admin.get("/v1/about"))["demo"]
+        [application] = await seats["admin"].items("/v1/applications")
+        assert application["documents"] == 1
+        assert await seats["customer"].items("/v1/bookings")
+        await eventually(lambda: seats["merchant"].items("/v1/pool"))
+        await eventually(lambda: seats["merchant"].items("/v1/bookings", state="confirmed"))
+        conn = await cluster.connect()
+        await eventually(lambda: conn.fetchval("SELECT count(*) FROM ratings"))
 
 
 async def test_the_tokens_are_given_only_under_a_loopback_name(cluster):

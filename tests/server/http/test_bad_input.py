@@ -3,13 +3,13 @@
 import asyncio
 import gzip
 import json
+from functools import cache
 from itertools import product
 from urllib.parse import urlsplit
 
 from msgspec.inspect import DateTimeType, DateType
 from yarl import URL
 
-from server.http.reading import MAX_BODY_BYTES
 from tests.server.http.fields import each_field, with_text
 from tests.server.http.samples import ROUTES, to_nothing
 
@@ -148,15 +148,18 @@ async def test_a_body_that_cannot_be_read_is_refused_with_the_cause(scene, sampl
 
 
 async def test_an_oversize_body_is_refused_however_it_comes(scene, samples):
-    oversize = b" " * (MAX_BODY_BYTES + 1)
+    async def chunks(data):
+        yield data
 
-    async def chunks():
-        yield oversize
+    @cache
+    def over(limit):
+        return (data := b" " * (limit + 1)), gzip.compress(data, 1)
 
     for sample in samples:
         if sample.body is not None:
-            packed = {"data": gzip.compress(oversize), "headers": {"Content-Encoding": "gzip"}}
-            for options in ({"data": memoryview(oversize)}, {"data": chunks()}, packed):
+            oversize, small = over(ROUTES[sample.line].max_body_bytes)
+            packed = {"data": small, "headers": {"Content-Encoding": "gzip"}}
+            for options in ({"data": memoryview(oversize)}, {"data": chunks(oversize)}, packed):
                 reply = await sample.send(scene.admin, **options)
                 assert (reply.status, reply.outcome) == (413, "too_large"), sample.line
 

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from tests.server.http.samples import TOKENLESS
+
 
 async def keyed(caller, path, body=None, key="the-key"):
     reply = await caller.request("POST", path, body, headers={"Idempotency-Key": key})
@@ -10,7 +12,7 @@ async def keyed(caller, path, body=None, key="the-key"):
 
 async def test_every_post_gives_a_repeat_its_first_answer(scene, samples):
     for n, sample in enumerate(samples):
-        if sample.method == "POST":
+        if sample.method == "POST" and sample.line not in TOKENLESS:
             first = await keyed(scene.admin, sample.path, sample.body, str(n))
             assert await keyed(scene.admin, sample.path, sample.body, str(n)) == first
 

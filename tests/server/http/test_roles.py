@@ -1,11 +1,20 @@
-"""Who may call each route, and whose things each caller can reach."""
+"""Who may call each route and send each message, and whose things each caller can reach."""
 
 import re
 
 from server.http.application import application
+from server.live.incoming import MESSAGES
 from tests.kit.caller import Caller
 from tests.server.http.fields import each_field
 from tests.server.http.samples import NOBODYS_OWN, ROLES_OF, ROUTES, TOKENLESS, to_nothing
+
+# Who may send each message of a signed-in socket, besides an admin. Anybody may `ping`.
+SENDERS_OF = {
+    **dict.fromkeys(("grab", "confirm", "reassign", "release", "seen"), "merchant support"),
+    **dict.fromkeys(("start", "finish", "ack"), "worker support"),
+    "accept_move": "worker merchant support",
+    "decline_move": "worker merchant customer support",
+}
 
 
 async def strangers_in(scene):
@@ -33,18 +42,32 @@ async def test_no_route_answers_without_a_good_token(scene, samples):
             assert reply.headers["WWW-Authenticate"] == "Bearer"
 
 
-async def test_each_route_is_forbidden_to_exactly_the_roles_it_is_not_for(scene):
+async def test_every_route_and_message_against_every_role_and_another_tenant(scene, samples):
     assert set(ROLES_OF) == set(ROUTES)
+    assert set(SENDERS_OF) == set(MESSAGES)
     staff = [await scene.sign_in(role, "Sam") for role in ("admin", "support", "finance")]
-    for caller in staff + await strangers_in(scene):
+    strangers, holder = await strangers_in(scene), await scene.add_merchant()
+    booking = await scene.confirmed(holder, day=40)
+    path = f"/v1/bookings/{booking['id']}"
+
+    async def footprint():
+        parts = ("", "/history", "/pushes", "/progress")
+        return [await scene.admin.get(path + part) for part in parts]
+
+    before = await footprint()
+    for caller in staff + strangers:
         for line, route in ROUTES.items():
             reply = await caller.request(route.method, to_nothing(route), {"unheard_of": 1})
             is_allowed = caller.role in ("admin", *ROLES_OF[line])
             assert (reply.status != 403) == is_allowed, (caller.role, line)
+        app = await caller.connect()
+        for type, senders in SENDERS_OF.items():
+            is_allowed = caller.role in ("admin", *senders.split())
+            assert ((await app.ask(type))["code"] != "forbidden") == is_allowed, (caller.role, type)
+            if is_allowed and caller in strangers:
+                await assert_message_finds_nothing(app, type, booking)
 
-
-async def test_what_is_somebody_elses_looks_like_what_does_not_exist(scene, samples):
-    for stranger in await strangers_in(scene):
+    for stranger in strangers:
         for sample in samples:
             is_owned = "{id}" in sample.line and sample.line not in NOBODYS_OWN
             if is_owned and stranger.role in ROLES_OF[sample.line]:
@@ -52,6 +75,24 @@ async def test_what_is_somebody_elses_looks_like_what_does_not_exist(scene, samp
                 absent = sample._replace(path=to_nothing(ROUTES[sample.line]))
                 assert (reply.status, reply.outcome) == (404, "not_found"), sample.line
                 assert reply.body == (await absent.send(stranger)).body
+    assert await footprint() == before
+
+
+async def assert_message_finds_nothing(app, type, booking):
+    """A lost race is told that it is lost. Reports of what was seen are dropped without a word."""
+
+    async def answer(id):
+        fields = {"booking_ids": [id]} if type == "seen" else {"booking_id": id}
+        fields |= {"version": booking["version"]} if type == "ack" else {}
+        fields |= {"start": booking["start"]} if type.endswith("_move") else {}
+        return await app.ask(type, **fields) | {"ref": None}
+
+    anothers = await answer(booking["id"])
+    if type == "grab":
+        assert (anothers["code"], "booking" in anothers) == ("taken", False)
+    else:
+        assert anothers == await answer("nothing"), type
+        assert type in ("seen", "ack") or anothers["code"] == "not_found", type
 
 
 async def test_no_list_shows_anothers_money_whatever_its_filter(scene, samples):

@@ -1,9 +1,59 @@
 """Signing in, applications, staff and personal data."""
 
+from base64 import b64encode
+
+from tests.kit.accounts import PASSWORD, PDF, particulars
 from tests.server.http.areas import NO_TOKEN, Requests
 
-ROLES = {NO_TOKEN: "GET /v1/about"}
+ROLES = {
+    NO_TOKEN: """
+        GET /v1/about, POST /v1/sign-in/code, POST /v1/sign-in/phone, POST /v1/sign-in/password,
+        POST /v1/invitations/read, POST /v1/invitations/accept, GET /v1/application-choices,
+        POST /v1/applications""",
+    "merchant support finance": "PUT /v1/me/password",
+    "merchant": """
+        GET /v1/applications/{id}, PUT /v1/applications/{id}, GET /v1/merchants/{id}/access,
+        POST /v1/merchants/{id}/documents, GET /v1/merchants/{id}/documents,
+        GET /v1/merchants/{id}/documents/{document_id},
+        DELETE /v1/merchants/{id}/documents/{document_id}""",
+    "customer support": "GET /v1/customers/{id}/data",
+    "support": "GET /v1/customers/{id}/erasure",
+    "admin": """
+        GET /v1/applications, POST /v1/merchants/{id}/invitation, POST /v1/staff, GET /v1/staff,
+        PUT /v1/staff/{id}, POST /v1/staff/{id}/invitation, POST /v1/customers/{id}/erase""",
+}
+CREATING = """
+    POST /v1/applications, POST /v1/merchants/{id}/documents, POST /v1/merchants/{id}/invitation,
+    POST /v1/staff, POST /v1/staff/{id}/invitation"""
 
 
 async def prepare(scene, finished, merchant):
-    return Requests()
+    applicant = await scene.add_merchant(workers=0, state="pending")
+    paper = {"name": "Licence", "data": b64encode(PDF).decode()}
+    document = await applicant.post(f"/v1/merchants/{applicant.id}/documents", **paper)
+    sam = {"username": "sam", "name": "Sam", "role": "support"}
+    await scene.admin.post("/v1/staff", **sam, password=PASSWORD)
+    for username in ("fan", "kim"):
+        await scene.admin.post("/v1/staff", **sam | {"username": username})
+    secret = (await scene.admin.post("/v1/staff/kim/invitation"))["secret"]
+    return Requests(
+        ids={
+            "merchants/{id}": applicant.id,
+            "applications/{id}": applicant.id,
+            "documents/{document_id}": document["id"],
+            "staff/{id}": "fan",
+            "customers/{id}": (await scene.add_customer()).id,
+        },
+        bodies={
+            "POST /v1/sign-in/code": {"phone": "13700000001"},
+            "POST /v1/sign-in/phone": {"role": "customer", "phone": "13700000002", "code": "0"},
+            "POST /v1/sign-in/password": {"kind": "staff", "username": "sam", "password": PASSWORD},
+            "POST /v1/invitations/read": {"secret": secret},
+            "POST /v1/invitations/accept": {"secret": secret, "password": PASSWORD},
+            "PUT /v1/me/password": {"current_password": PASSWORD, "password": PASSWORD},
+            "POST /v1/applications": particulars(scene, username="bright", password=PASSWORD),
+            "PUT /v1/applications/{id}": particulars(scene, licence="another"),
+            "POST /v1/merchants/{id}/documents": paper,
+            "POST /v1/staff": sam | {"username": "lee"},
+        },
+    )

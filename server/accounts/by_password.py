@@ -1,0 +1,188 @@
+"""Signing in by password or invitation, and changing a password.
+
+Each takes two transactions, with the slow hash between them: the first counts the try, and the
+second checks under the login's lock that nothing has changed meanwhile.
+"""
+
+from functools import partial
+
+from msgspec import Struct
+
+from core.actors import Actor
+from core.audit import audit
+from core.fields import Input, Label
+from core.refusals import Code, Refusal, invalid, not_found
+from core.transactions import Transactions, Tx
+from dispatch.shops.merchants import MERCHANTS
+from server.accounts.logins import (
+    LOGINS,
+    ROLES_OF,
+    Kind,
+    Login,
+    Username,
+    checked_username,
+    folded,
+    login_of,
+    save_login,
+)
+from server.accounts.passwords import (
+    Password,
+    check_password,
+    hash_password,
+    is_right,
+    require_room,
+)
+from server.accounts.staff import STAFF
+from server.accounts.throttles import ADDRESS_GUESSES, GUESSES, SIGN_INS, Turn, give_back, spend
+from server.accounts.tokens import Token, digest_of, revoke_all, sign_in
+
+_WRONG = "The username or the password is wrong."
+
+
+class Credentials(Input):
+    kind: Kind
+    username: Label
+    password: Label
+
+
+class InvitationSecret(Input):
+    secret: Label
+
+
+class ChosenPassword(InvitationSecret):
+    """A merchant chooses its `username`, or keeps the one it has. Staff keep theirs."""
+
+    password: Password
+    username: Username | None = None
+
+    def __post_init__(self) -> None:
+        check_password(self.password)
+        self.username = None if self.username is None else checked_username(self.username)
+
+
+class Invitee(Struct):
+    kind: Kind
+    name: str
+    username: str | None
+
+
+class PasswordChange(Input):
+    current_password: Label
+    password: Password
+
+    def __post_init__(self) -> None:
+        check_password(self.password)
+
+
+async def sign_in_by_password(
+    transactions: Transactions, given: Credentials, address: str | None
+) -> Token:
+    username, place = folded(given.username), address and digest_of(address)
+
+    async def count(tx: Tx) -> tuple[Login, list[Turn]]:
+        found = await LOGINS.select(
+            tx.conn, "WHERE kind = $1 AND username = $2", given.kind, username
+        )
+        login = next(iter(found), Login(given.kind, ""))
+        # Counted apart, so that a stranger's guesses do not lock the owner out of their desk.
+        is_at_home = place is not None and place == login.usual_address
+        account = f"{given.kind} {is_at_home} {username}"
+        turns = [(ADDRESS_GUESSES, address), (GUESSES, account)]
+        await spend(tx, *turns)
+        return login, turns
+
+    async def enter(tx: Tx) -> Token:
+        await give_back(tx, *turns)
+        login = await _lock_unchanged(tx, seen)
+        login.usual_address = place
+        await save_login(tx, login)
+        return await let_in(tx, login)
+
+    require_room()
+    seen, turns = await transactions.run(count)
+    if not await is_right(given.password, seen.password_hash):
+        raise Refusal(Code.UNAUTHENTICATED, _WRONG)
+    return await transactions.run(enter)
+
+
+async def let_in(tx: Tx, login: Login) -> Token:
+    """Hold the login's lock."""
+    id = login.holder_id
+    await spend(tx, (SIGN_INS, f"{login.kind} {id}"))
+    if login.kind == "merchant":
+        state = (await MERCHANTS.get(tx.conn, id)).state
+        return await sign_in(tx, "merchant", id, is_applicant=state in ("pending", "rejected"))
+    member = await STAFF.get(tx.conn, id)
+    if not member.enabled:
+        raise Refusal(Code.UNAUTHENTICATED, _WRONG)
+    return await sign_in(tx, member.role, id)
+
+
+async def read_invitation(tx: Tx, secret: str) -> Invitee:
+    login = await _lock_invited(tx, secret)
+    holder = await (MERCHANTS if login.kind == "merchant" else STAFF).get(tx.conn, login.holder_id)
+    return Invitee(login.kind, holder.name, login.username)
+
+
+async def accept_invitation(transactions: Transactions, given: ChosenPassword) -> Token:
+    """Its secret is too long to guess, so tries are not counted."""
+
+    async def enter(tx: Tx) -> Token:
+        login = await _lock_invited(tx, given.secret)
+        if login.kind == "staff" and given.username not in (None, login.username):
+            raise invalid("username", "staff keep the one that they were given")
+        login.username = given.username or login.username
+        if login.username is None:
+            raise invalid("username", "choose one to sign in with")
+        login.password_hash, login.invitation, login.invited_until = password_hash, None, None
+        await save_login(tx, login)
+        token = await let_in(tx, login)
+        await audit(tx, Actor(token.role, token.id), "login.password_set", token.id)
+        return token
+
+    await transactions.run(partial(_lock_invited, secret=given.secret))
+    password_hash = await hash_password(given.password)
+    return await transactions.run(enter)
+
+
+async def change_password(
+    transactions: Transactions, actor: Actor, token: str, change: PasswordChange
+) -> None:
+    """Every session but that of `token` ends."""
+    kind: Kind = "staff" if actor.is_operator else "merchant"
+    turn = (GUESSES, f"change {kind} {actor.id}")
+
+    async def count(tx: Tx) -> Login:
+        login = await login_of(tx.conn, kind, actor.id)
+        if login.password_hash is None:
+            raise Refusal(Code.WRONG_STATE, "You have no password. An admin can invite you.")
+        await spend(tx, turn)
+        return login
+
+    async def store(tx: Tx) -> None:
+        await give_back(tx, turn)
+        login = await _lock_unchanged(tx, seen)
+        login.password_hash = password_hash
+        await save_login(tx, login)
+        await revoke_all(tx, ROLES_OF[kind], actor.id, but=token)
+        await audit(tx, actor, "login.password_set", actor.id)
+
+    seen = await transactions.run(count)
+    if not await is_right(change.current_password, seen.password_hash):
+        raise invalid("current_password", "that is not your password")
+    password_hash = await hash_password(change.password)
+    await transactions.run(store)
+
+
+async def _lock_unchanged(tx: Tx, seen: Login) -> Login:
+    login = await login_of(tx.conn, seen.kind, seen.holder_id, lock=True)
+    if login.password_hash != seen.password_hash:
+        raise Refusal(Code.UNAUTHENTICATED, _WRONG)
+    return login
+
+
+async def _lock_invited(tx: Tx, secret: str) -> Login:
+    clause = "WHERE invitation = $1 AND invited_until > $2 FOR UPDATE"
+    for login in await LOGINS.select(tx.conn, clause, digest_of(secret), tx.now()):
+        return login
+    raise not_found("invitation: it may have been used, replaced or expired")

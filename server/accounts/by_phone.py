@@ -1,0 +1,130 @@
+"""Signing in by phone and a one-time code. Until the code is right, every phone is treated alike."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Literal
+
+from msgspec import Struct
+
+from core.actors import SYSTEM
+from core.audit import AuditEntry
+from core.fields import Id, Input, Label, Name
+from core.languages import Language
+from core.phones import international
+from core.refusals import Code, Refusal, not_found
+from core.transactions import Tx
+from dispatch.shops.merchants import load_merchants
+from dispatch.shops.workers import WORKERS, Worker
+from ledger.directory.customers import CUSTOMERS, NewCustomer, create_customer
+from server.accounts import throttles
+from server.accounts.throttles import give_back, spend
+from server.accounts.tokens import Token, revoke_all, sign_in
+from server.outbound.audience import Audience
+from server.outbound.claims import Claim, drop_claims, send_code, try_code
+
+GOOD_FOR = timedelta(minutes=10)
+
+
+class CodeWish(Input):
+    phone: Name
+    language: Language | None = None
+
+
+class CodeSent(Struct):
+    phone: str
+    expires_at: datetime
+
+
+class PhoneProof(Input):
+    role: Literal["customer", "worker"]
+    phone: Name
+    code: Label
+    name: Name | None = None
+    worker_id: Id | None = None
+
+
+class Employment(Struct):
+    worker_id: str
+    name: str
+    merchant_name: str
+
+
+class Entry(Struct, omit_defaults=True):
+    """A token, or what else it `needs`: send the same code again, with that field."""
+
+    token: str | None = None
+    role: str | None = None
+    id: str | None = None
+    expires_at: datetime | None = None
+    needs: Literal["name", "worker_id"] | None = None
+    workers: list[Employment] | None = None
+
+
+async def send_sign_in_code(
+    tx: Tx, audience: Audience, wish: CodeWish, default: Language, address: str | None
+) -> CodeSent:
+    phone = international(wish.phone, tx.settings.phone_region)
+    await spend(
+        tx,
+        (throttles.ADDRESS_CODES, address),
+        (throttles.CODES_AT_ONCE, phone),
+        (throttles.CODES_DAILY, phone),
+        (throttles.CODES_IN_ALL, ""),
+    )
+    await send_code(tx, audience, Claim(phone, "phone", phone), wish.language or default, GOOD_FOR)
+    return CodeSent(phone, tx.now() + GOOD_FOR)
+
+
+async def sign_in_by_phone(tx: Tx, proof: PhoneProof, address: str | None) -> Entry:
+    phone = international(proof.phone, tx.settings.phone_region)
+    from_address, for_phone = (throttles.ADDRESS_GUESSES, address), (throttles.GUESSES, phone)
+    await spend(tx, from_address, for_phone)
+    if await try_code(tx, phone, "phone", proof.code.strip()) is None:
+        raise Refusal(Code.WRONG_CODE, "No code is waiting. Ask for a new one.", recorded=True)
+    await give_back(tx, from_address, for_phone)
+    found = await (_as_customer if proof.role == "customer" else _as_worker)(tx, phone, proof)
+    if isinstance(found, Entry):
+        return found
+    await drop_claims(tx, phone, ["phone"])
+    return Entry(found.token, found.role, found.id, found.expires_at)
+
+
+async def _as_customer(tx: Tx, phone: str, proof: PhoneProof) -> Token | Entry:
+    # The lock waits for an erasure, after which the phone is nobody's.
+    for customer in await CUSTOMERS.select(tx.conn, "WHERE phone_e164 = $1 FOR KEY SHARE", phone):
+        return await sign_in(tx, "customer", customer.id)
+    if proof.name is None:
+        return Entry(needs="name")
+    customer = await create_customer(tx, SYSTEM, NewCustomer(proof.name, proof.phone))
+    return await sign_in(tx, "customer", customer.id)
+
+
+async def _as_worker(tx: Tx, phone: str, proof: PhoneProof) -> Token | Entry:
+    workers = [one for one in await _workers_at(tx, phone) if proof.worker_id in (None, one.id)]
+    if not workers:
+        raise not_found("worker at this phone. Ask your merchant to add you")
+    if len(workers) == 1:
+        return await sign_in(tx, "worker", workers[0].id)
+    merchants = await load_merchants(tx.conn, [one.merchant_id for one in workers])
+    names = {merchant.id: merchant.name for merchant in merchants}
+    choices = [Employment(one.id, one.name, names[one.merchant_id]) for one in workers]
+    return Entry(needs="worker_id", workers=choices)
+
+
+async def _workers_at(tx: Tx, phone: str) -> list[Worker]:
+    """Locked, so that a dismissal comes either before the token or after it, and revokes it."""
+    clause = "WHERE last_digits(phone) = last_digits($1) AND active ORDER BY id FOR SHARE"
+    found = []
+    for worker in await WORKERS.select(tx.conn, clause, phone):
+        # It was typed under a region that may have changed since.
+        with suppress(Refusal):
+            if international(worker.phone, tx.settings.phone_region) == phone:
+                found.append(worker)
+    return found
+
+
+async def shut_out_dismissed(tx: Tx, entries: list[AuditEntry]) -> None:
+    changed = [e.subject for e in entries if e.action == "worker.changed"]
+    if changed:
+        for worker in await WORKERS.select(tx.conn, "WHERE id = ANY($1) AND NOT active", changed):
+            await revoke_all(tx, ("worker",), worker.id)

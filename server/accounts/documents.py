@@ -1,0 +1,99 @@
+"""The papers that a merchant shows its reviewers."""
+
+from datetime import datetime
+from typing import Annotated
+
+import filetype
+from msgspec import Meta, Struct
+
+from core.actors import Actor
+from core.audit import audit
+from core.database import Conn, Table
+from core.fields import Input, Name
+from core.ids import new_id
+from core.paging import Page, Paging
+from core.refusals import Code, Refusal, invalid, not_found
+from core.transactions import Tx
+from dispatch.shops.merchants import own_merchant
+
+_MIB = 1024 * 1024
+MOST_BYTES = 8 * _MIB
+MOST_BYTES_IN_ALL = 24 * _MIB
+MOST_PER_MERCHANT = 10
+
+# No browser runs a script from any of these in our pages' name.
+EXTENSIONS = {
+    "image/jpeg": "jpg",
+    "image/png": "png",
+    "image/webp": "webp",
+    "application/pdf": "pdf",
+}
+
+
+class Document(Struct):
+    id: str
+    merchant_id: str
+    name: str
+    media_type: str
+    size: int
+    uploaded_at: datetime
+
+
+class NewDocument(Input):
+    name: Name
+    data: Annotated[bytes, Meta(description="A JPEG, PNG, WebP or PDF file, in base64")]
+
+
+_DOCUMENTS = Table("documents", Document, "document")
+
+
+async def upload_document(tx: Tx, actor: Actor, merchant_id: str, new: NewDocument) -> Document:
+    if len(new.data) > MOST_BYTES:
+        raise Refusal(Code.TOO_LARGE, f"A document may have {MOST_BYTES // _MIB} MiB.")
+    media_type = filetype.guess_mime(new.data)
+    if media_type not in EXTENSIONS:
+        raise invalid("data", "must be a JPEG, PNG, WebP or PDF file")
+    await own_merchant(tx.conn, actor, merchant_id, lock=True)
+    held = await _DOCUMENTS.select(tx.conn, "WHERE merchant_id = $1", merchant_id)
+    size = len(new.data)
+    if len(held) >= MOST_PER_MERCHANT or sum(one.size for one in held) + size > MOST_BYTES_IN_ALL:
+        raise Refusal(
+            Code.WRONG_STATE,
+            f"A merchant keeps {MOST_PER_MERCHANT} documents, of {MOST_BYTES_IN_ALL // _MIB} MiB "
+            "together. Remove one first.",
+        )
+    row = new_id("doc"), merchant_id, new.name, media_type, size, tx.now()
+    await tx.conn.execute(
+        "INSERT INTO documents VALUES ($1, $2, $3, $4, $5, $6, $7)", *row, new.data
+    )
+    document = Document(*row)
+    await audit(tx, actor, "document.uploaded", merchant_id, {"id": document.id})
+    return document
+
+
+async def list_documents(
+    conn: Conn, actor: Actor, merchant_id: str, paging: Paging
+) -> Page[Document]:
+    await own_merchant(conn, actor, merchant_id)
+    return await _DOCUMENTS.page(conn, paging, {"merchant_id = {}": merchant_id})
+
+
+async def read_document(conn: Conn, actor: Actor, merchant_id: str, id: str) -> tuple[str, bytes]:
+    """Its media type and its content."""
+    await own_merchant(conn, actor, merchant_id)
+    sql = "SELECT media_type, data FROM documents WHERE id = $1 AND merchant_id = $2"
+    for media_type, data in await conn.fetch(sql, id, merchant_id):
+        return media_type, data
+    raise not_found("document")
+
+
+async def remove_document(tx: Tx, actor: Actor, merchant_id: str, id: str) -> Document:
+    merchant = await own_merchant(tx.conn, actor, merchant_id, lock=True)
+    found = await _DOCUMENTS.select(tx.conn, "WHERE id = $1 AND merchant_id = $2", id, merchant_id)
+    if not found:
+        raise not_found("document")
+    if merchant.state in ("approved", "suspended") and not actor.is_operator:
+        raise Refusal(Code.WRONG_STATE, "Once a merchant is approved, only an admin removes these.")
+    await tx.conn.execute("DELETE FROM documents WHERE id = $1", id)
+    await audit(tx, actor, "document.removed", merchant_id, {"id": id})
+    return found[0]

@@ -1,0 +1,110 @@
+"""The usernames and passwords of merchants and staff, and the invitations that set them."""
+
+import re
+import secrets
+from datetime import datetime, timedelta
+from typing import Annotated, Literal
+
+import asyncpg
+from msgspec import Meta, Struct
+
+from core.actors import STAFF_ROLES, Actor, CallerRole
+from core.audit import audit
+from core.database import Conn, Table
+from core.fields import Label
+from core.refusals import Code, Refusal, invalid
+from core.transactions import Tx
+from dispatch.shops.merchants import MERCHANTS, own_merchant
+from server.accounts.tokens import digest_of, revoke_all
+
+INVITED_FOR = timedelta(days=7)
+
+Kind = Literal["merchant", "staff"]
+ROLES_OF: dict[Kind, tuple[CallerRole, ...]] = {"merchant": ("merchant",), "staff": STAFF_ROLES}
+
+_SPELLING = "3 to 64 letters, digits or `. _ - @ +`"
+_USERNAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{2,63}")
+Username = Annotated[Label, Meta(description=f"{_SPELLING}, in either case")]
+
+
+class Login(Struct):
+    kind: Kind
+    holder_id: str
+    username: str | None = None
+    password_hash: str | None = None
+    invitation: str | None = None
+    invited_until: datetime | None = None
+    usual_address: str | None = None
+
+
+class Invitation(Struct):
+    """`secret` is shown only this once. `path` is a page on which to use it."""
+
+    secret: str
+    path: str
+    expires_at: datetime
+
+
+class Access(Struct):
+    username: str | None
+    has_password: bool
+    invited_until: datetime | None
+
+
+LOGINS = Table("logins", Login, "login")
+
+
+def folded(username: str) -> str:
+    return username.strip().lower()
+
+
+def checked_username(username: str) -> str:
+    if not _USERNAME.fullmatch(folded(username)):
+        raise invalid("username", f"must be {_SPELLING}, starting with a letter or digit")
+    return folded(username)
+
+
+async def login_of(conn: Conn, kind: Kind, holder_id: str, *, lock: bool = False) -> Login:
+    """A blank one, where none is stored."""
+    clause = "WHERE kind = $1 AND holder_id = $2" + (" FOR UPDATE" if lock else "")
+    return next(iter(await LOGINS.select(conn, clause, kind, holder_id)), Login(kind, holder_id))
+
+
+async def save_login(tx: Tx, login: Login) -> None:
+    changing = Login.__struct_fields__[2:]
+    try:
+        await tx.conn.execute(
+            f"""INSERT INTO logins ({LOGINS.columns}) VALUES ($1, $2, $3, $4, $5, $6, $7)
+                ON CONFLICT (kind, holder_id) DO UPDATE
+                SET {", ".join(f"{name} = excluded.{name}" for name in changing)}""",
+            *(getattr(login, name) for name in Login.__struct_fields__),
+        )
+    except asyncpg.UniqueViolationError:
+        raise Refusal(Code.ALREADY_EXISTS, "This username is taken.") from None
+
+
+def access_of(login: Login, now: datetime) -> Access:
+    until = login.invited_until if login.invited_until and login.invited_until > now else None
+    return Access(login.username, login.password_hash is not None, until)
+
+
+async def invite(tx: Tx, actor: Actor, login: Login) -> Invitation:
+    """Hold the login's lock. Its password ends here, and so do its sessions if it had one."""
+    if login.password_hash:
+        await revoke_all(tx, ROLES_OF[login.kind], login.holder_id)
+    secret, until = secrets.token_urlsafe(32), tx.now() + INVITED_FOR
+    login.password_hash, login.invitation, login.invited_until = None, digest_of(secret), until
+    await save_login(tx, login)
+    await audit(tx, actor, "login.invited", login.holder_id)
+    app = "merchant" if login.kind == "merchant" else "operator"
+    return Invitation(secret, f"/{app}/#/invitation/{secret}", until)
+
+
+async def invite_merchant(tx: Tx, actor: Actor, id: str) -> Invitation:
+    await MERCHANTS.get(tx.conn, id)
+    return await invite(tx, actor, await login_of(tx.conn, "merchant", id, lock=True))
+
+
+async def merchant_access(conn: Conn, actor: Actor, id: str, now: datetime) -> Access:
+    await own_merchant(conn, actor, id)
+    return access_of(await login_of(conn, "merchant", id), now)

@@ -1,0 +1,63 @@
+"""Hashing passwords, on a few threads of their own. Never wait here while holding a connection."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, TypeVar
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerifyMismatchError
+from msgspec import Meta
+
+from core.fields import Label
+from core.refusals import Code, Refusal, invalid
+
+T = TypeVar("T")
+
+MOST_WAITING = 64
+_SHORTEST = 10
+_FEWEST_KINDS = 4
+
+Password = Annotated[Label, Meta(description=f"At least {_SHORTEST} characters")]
+
+_ARGON2 = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+_THREADS = ThreadPoolExecutor(2, thread_name_prefix="argon2")
+_waiting: set[object] = set()
+
+
+def check_password(password: str) -> None:
+    if len(password) < _SHORTEST:
+        raise invalid("password", f"must have at least {_SHORTEST} characters")
+    if len(set(password)) < _FEWEST_KINDS:
+        raise invalid("password", f"must have at least {_FEWEST_KINDS} different characters")
+
+
+def require_room() -> None:
+    if len(_waiting) >= MOST_WAITING:
+        raise Refusal(Code.RATE_LIMITED, "Too many are signing in at once. Try again shortly.")
+
+
+async def hash_password(password: str) -> str:
+    return await _off_the_loop(lambda: _ARGON2.hash(password))
+
+
+async def is_right(password: str, password_hash: str | None) -> bool:
+    """It takes as long without a hash, so that its time does not tell who has an account."""
+    if password_hash is None:
+        await hash_password(secrets.token_hex())
+        return False
+    try:
+        return await _off_the_loop(lambda: _ARGON2.verify(password_hash, password))
+    except VerifyMismatchError:
+        return False
+
+
+async def _off_the_loop(work: Callable[[], T]) -> T:
+    require_room()
+    ticket = object()
+    _waiting.add(ticket)
+    try:
+        return await asyncio.get_running_loop().run_in_executor(_THREADS, work)
+    finally:
+        _waiting.remove(ticket)

@@ -1,0 +1,1 @@
+"""A customer's personal data: given to them, or erased."""

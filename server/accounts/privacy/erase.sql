@@ -1,0 +1,71 @@
+-- $1: the customer. $2: its id and those of its orders. $3: its phone. $4: what stands in for text.
+-- A place becomes the nearest tenth of a degree, about 10 km, so that maps and sums still work.
+WITH
+customer AS (
+    UPDATE customers SET name = $4, phone = '', phone_e164 = id, blocked = true WHERE id = $1
+),
+contact AS (DELETE FROM contacts WHERE role = 'customer' AND id = $1),
+claims AS (DELETE FROM contact_claims WHERE id IN ($1, $3)),
+addresses AS (DELETE FROM saved_addresses WHERE customer_id = $1),
+cart AS (DELETE FROM cart_items WHERE customer_id = $1),
+profile AS (DELETE FROM occasions WHERE order_id = ANY($2)),
+booked AS (
+    UPDATE bookings SET customer_name = $4, customer_phone = '', address = $4, district = NULL,
+        note = NULL, cut_off_place = NULL, lat = round(lat * 10) / 10, lng = round(lng * 10) / 10
+    WHERE customer_id = $1
+    RETURNING id, worker_ids, starts_at, lat, lng
+),
+reserved AS (
+    UPDATE reservations r SET lat = b.lat, lng = b.lng FROM booked b
+    WHERE r.worker_id = ANY(b.worker_ids) AND r.starts_at = b.starts_at AND r.booking_id = b.id
+),
+history AS (
+    UPDATE booking_history SET reason = NULL
+    WHERE booking_id = ANY($2) AND reason IS NOT NULL AND actor_role <> 'system'
+),
+extra AS (UPDATE extras SET description = $4 WHERE booking_id = ANY($2)),
+rated AS (UPDATE ratings SET comment = NULL WHERE customer_id = $1),
+recurring AS (
+    UPDATE series SET address = $4, district = NULL, note = NULL,
+        lat = round(lat * 10) / 10, lng = round(lng * 10) / 10
+    WHERE customer_id = $1
+),
+checked_out AS (
+    UPDATE checkouts SET note = NULL, address = json_build_object(
+        'city_id', address -> 'city_id', 'text', $4::text, 'location', json_build_object(
+            'lat', round((address #>> '{location,lat}')::numeric, 1),
+            'lng', round((address #>> '{location,lng}')::numeric, 1)))
+    WHERE customer_id = $1
+    RETURNING id, address
+),
+goods AS (
+    UPDATE goods_orders g SET customer_name = $4, customer_phone = '', address = c.address,
+        note = NULL, tracking_number = NULL
+    FROM checked_out c WHERE g.checkout_id = c.id
+),
+returned AS (UPDATE goods_returns SET reason = NULL, decision = NULL WHERE order_id = ANY($2)),
+complained AS (UPDATE complaints SET text = $4, decision = NULL WHERE order_id = ANY($2)),
+refunded AS (UPDATE refunds SET reason = $4 WHERE order_id = ANY($2)),
+differed AS (UPDATE discrepancies SET note = NULL WHERE order_id = ANY($2)),
+-- Others' notices about these orders quote the address, and reasons.
+told AS (
+    DELETE FROM notices WHERE subject_id = ANY($2) OR (role = 'customer' AND recipient_id = $1)
+),
+sent AS (
+    DELETE FROM deliveries
+    WHERE id = ANY(ARRAY(
+        SELECT id FROM deliveries WHERE subject_id = ANY($2) AND NOT (
+            channel = 'webhook' AND state = 'pending')
+        UNION ALL SELECT id FROM deliveries WHERE recipient_id IN ($1, $3)))
+),
+-- A platform's systems still get the events that they are owed, without the words.
+hooked AS (
+    UPDATE deliveries SET text = jsonb_set(
+        jsonb_set(text::jsonb, '{data,reason}', 'null', false), '{data,detail}', 'null', false)
+    WHERE subject_id = ANY($2) AND channel = 'webhook' AND state = 'pending'
+)
+-- Figures, and the ids that lead to them, stay.
+UPDATE audit_log SET detail = (
+    SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each(detail)
+    WHERE jsonb_typeof(value) IN ('number', 'boolean') OR key ~ '^(id|.*_id|role|state|kind)$')
+WHERE subject = ANY($2) AND jsonb_typeof(detail) = 'object'

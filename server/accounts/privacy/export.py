@@ -1,0 +1,108 @@
+"""All that is kept about one customer, as it is stored, without what is the platform's own."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from core.actors import Actor
+from core.audit import audit
+from core.transactions import Tx
+from ledger.directory.customers import read_customer
+from ledger.money import accounts
+from ledger.money.journal import balance_of
+from ledger.money.points import points_of
+
+_OWN = "customer_id = $1"
+
+
+def _of(column: str, table: str) -> str:
+    return f"{column} IN (SELECT id FROM {table} WHERE {_OWN})"
+
+
+# Each table's columns, and which of its rows.
+_RECORDS = {
+    "contacts": ("language, email, wechat_openid", "role = 'customer' AND id = $1"),
+    "saved_addresses": ("id, label, address, is_default", _OWN),
+    "cart_items": ("id, sku_id, service_id, quantity, start", _OWN),
+    "bookings": (
+        """id, state, service_name, customer_name, customer_phone, starts_at, ends_at, address,
+           district, lat, lng, note, price, due, merchant_name, created_at, started_at,
+           finished_at, checkout_id, series_id""",
+        _OWN,
+    ),
+    "booking_history": (
+        "booking_id, version, at, action, actor_role, to_state, new_start, reason, refused",
+        _of("booking_id", "bookings"),
+    ),
+    "extras": ("id, booking_id, description, amount, state", _of("booking_id", "bookings")),
+    "ratings": ("booking_id, stars, comment, rated_at", _OWN),
+    "series": (
+        "id, state, service_name, every, first_start, address, district, lat, lng, note",
+        _OWN,
+    ),
+    "checkouts": ("id, state, address, note, created_at", _OWN),
+    "order_lines": (
+        "id, checkout_id, order_id, name, quantity, list_price, paid, returned",
+        _of("checkout_id", "checkouts"),
+    ),
+    "goods_orders": (
+        """id, state, customer_name, customer_phone, address, note, carrier, tracking_number,
+           created_at, shipped_at, received_at""",
+        _OWN,
+    ),
+    "goods_returns": (
+        "id, order_id, state, reason, decision, refunded, created_at",
+        _of("order_id", "goods_orders"),
+    ),
+    "passes": ("id, kind, name, state, visits, visits_left, expires_at", _OWN),
+    "coupons": ("id, amount, percent, scope, expires_at, spent_at", _OWN),
+    "charges": ("id, order_id, kind, state, gross, coupon, points, refunded, goodwill", _OWN),
+    "payments": ("id, charge_id, method, amount, state, created_at", _of("charge_id", "charges")),
+    "refunds": ("id, order_id, amount, reason, state, created_at", _of("charge_id", "charges")),
+    "complaints": ("id, order_id, text, state, decision, created_at", _of("charge_id", "charges")),
+    "recommendations": ("id, text, text_zh, created_at", _OWN),
+    "occasions": ("id, trigger, order_id, at, basket, facts", _OWN),
+    "notices": ("id, kind, en, zh, at, read_at", "role = 'customer' AND recipient_id = $1"),
+    "deliveries": ("id, channel, address, kind, state, at", "recipient_id = $1"),
+    "audit_log": ("id, at, action, actor_role", "subject = $1"),
+}
+
+
+class PersonalData(Struct):
+    """Money is in minor units of `currency`. `records` has a list of rows for each kind."""
+
+    id: str
+    name: str
+    phone: str
+    blocked: bool
+    exported_at: datetime
+    currency: str
+    wallet: int
+    points: int
+    records: dict[str, list[dict[str, Any]]]
+
+
+async def export_customer(tx: Tx, actor: Actor, id: str) -> PersonalData:
+    customer = await read_customer(tx.conn, actor, id)
+    # One statement, and so one moment.
+    lists = ", ".join(
+        f"""'{table}', (SELECT coalesce(json_agg(found), '[]')
+                        FROM (SELECT {columns} FROM {table} WHERE {rows} ORDER BY 1, 2) found)"""
+        for table, (columns, rows) in _RECORDS.items()
+    )
+    records = await tx.conn.fetchval(f"SELECT json_build_object({lists})", id)
+    if actor.is_operator:
+        await audit(tx, actor, "customer.exported", id)
+    return PersonalData(
+        id=id,
+        name=customer.name,
+        phone=customer.phone,
+        blocked=customer.blocked,
+        exported_at=tx.now(),
+        currency=tx.settings.currency,
+        wallet=await balance_of(tx.conn, accounts.wallet(id)),
+        points=await points_of(tx.conn, id),
+        records=msgspec.json.decode(records),
+    )

@@ -1,0 +1,145 @@
+"""The accounts of staff. One admin who can sign in always remains."""
+
+from datetime import datetime
+
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict
+
+from core.actors import STAFF_ROLES, Actor, StaffRole
+from core.audit import audit
+from core.database import Conn, Table
+from core.fields import Input, Name, amended
+from core.paging import Page, Paging
+from core.refusals import Code, Refusal
+from core.transactions import Tx
+from server.accounts.logins import (
+    LOGINS,
+    Invitation,
+    Login,
+    Username,
+    access_of,
+    checked_username,
+    invite,
+    login_of,
+    save_login,
+)
+from server.accounts.passwords import Password, check_password
+from server.accounts.tokens import revoke_all
+
+_LOCK = int.from_bytes(b"staff")
+
+
+class Member(Struct):
+    id: str
+    """The username."""
+    name: str
+    role: StaffRole
+    enabled: bool
+    created_at: datetime
+
+
+class ShownMember(Member):
+    has_password: bool
+    invited_until: datetime | None
+
+
+class NewMember(Input):
+    """Without a `password`, send them an invitation next."""
+
+    username: Username
+    name: Name
+    role: StaffRole
+    password: Password | None = None
+
+    def __post_init__(self) -> None:
+        self.username = checked_username(self.username)
+        if self.password is not None:
+            check_password(self.password)
+
+
+class MemberChange(Input):
+    """Absent fields stay."""
+
+    name: Name | UnsetType = UNSET
+    role: StaffRole | UnsetType = UNSET
+    enabled: bool | UnsetType = UNSET
+
+
+STAFF = Table("staff", Member, "member of staff")
+
+
+async def add_member(
+    tx: Tx, actor: Actor, new: NewMember, password_hash: str | None
+) -> ShownMember:
+    await _lock_all(tx)
+    if await STAFF.select(tx.conn, "WHERE id = $1", new.username):
+        raise Refusal(Code.ALREADY_EXISTS, "This username is taken.")
+    member = Member(new.username, new.name, new.role, True, tx.now())
+    login = Login("staff", member.id, member.id, password_hash)
+    await STAFF.insert(tx.conn, member)
+    await save_login(tx, login)
+    await audit(tx, actor, "staff.added", member.id, {"name": member.name, "role": member.role})
+    return _shown(member, login, tx.now())
+
+
+async def change_member(tx: Tx, actor: Actor, id: str, change: MemberChange) -> ShownMember:
+    """A token carries its role, so a new role ends their sessions, as disabling does."""
+    before, login = await _lock_member(tx, id)
+    after = amended(before, change)
+    if not after.enabled or after.role != before.role:
+        await _require_another_admin(tx.conn, before, login)
+        await revoke_all(tx, STAFF_ROLES, id)
+    if not after.enabled:
+        login.invitation = login.invited_until = None
+        await save_login(tx, login)
+    await STAFF.update(tx.conn, after)
+    await audit(tx, actor, "staff.changed", id, change)
+    return _shown(after, login, tx.now())
+
+
+async def invite_member(tx: Tx, actor: Actor, id: str) -> Invitation:
+    member, login = await _lock_member(tx, id)
+    if not member.enabled:
+        raise Refusal(Code.WRONG_STATE, "This account is disabled. Enable it first.")
+    await _require_another_admin(tx.conn, member, login)
+    return await invite(tx, actor, login)
+
+
+async def list_staff(conn: Conn, paging: Paging, now: datetime) -> Page[ShownMember]:
+    page = await STAFF.page(conn, paging)
+    ids = [member.id for member in page.items]
+    found = await LOGINS.select(conn, "WHERE kind = 'staff' AND holder_id = ANY($1)", ids)
+    logins = {login.holder_id: login for login in found}
+    return Page([_shown(member, logins[member.id], now) for member in page.items], page.next)
+
+
+async def _lock_all(tx: Tx) -> None:
+    """Else two admins could each disable the other, counting on themselves to remain."""
+    await tx.conn.execute("SELECT pg_advisory_xact_lock($1)", _LOCK)
+
+
+async def _lock_member(tx: Tx, id: str) -> tuple[Member, Login]:
+    """Signing in takes the login's lock too, so no token slips past a revocation."""
+    await _lock_all(tx)
+    login = await login_of(tx.conn, "staff", id, lock=True)
+    return await STAFF.get(tx.conn, id), login
+
+
+async def _require_another_admin(conn: Conn, member: Member, login: Login) -> None:
+    if member.role != "admin" or not member.enabled or login.password_hash is None:
+        return
+    if not await conn.fetchval(
+        """SELECT true FROM staff JOIN logins ON kind = 'staff' AND holder_id = id
+           WHERE role = 'admin' AND enabled AND password_hash IS NOT NULL AND id <> $1 LIMIT 1""",
+        member.id,
+    ):
+        raise Refusal(
+            Code.WRONG_STATE, "This is the last admin who can sign in. Add another first."
+        )
+
+
+def _shown(member: Member, login: Login, now: datetime) -> ShownMember:
+    access = access_of(login, now)
+    return ShownMember(
+        **asdict(member), has_password=access.has_password, invited_until=access.invited_until
+    )

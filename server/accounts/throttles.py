@@ -1,0 +1,72 @@
+"""How often something may be tried, counted in PostgreSQL so that it holds across nodes."""
+
+from datetime import timedelta
+from math import ceil
+from typing import NamedTuple
+
+from core.expiry import delete_expired
+from core.refusals import Code, Refusal
+from core.transactions import Tx
+from server.accounts.tokens import digest_of
+
+_QUARTER, _HOUR, _DAY = timedelta(minutes=15), timedelta(hours=1), timedelta(days=1)
+
+
+class Limit(NamedTuple):
+    what: str
+    most: int
+    window: timedelta
+
+
+GUESSES = Limit("wrong tries for this account", 10, _QUARTER)
+SIGN_INS = Limit("sign-ins to this account", 200, _DAY)
+CODES_AT_ONCE = Limit("codes for this phone", 3, timedelta(minutes=5))
+CODES_DAILY = Limit("codes for this phone today", 10, _DAY)
+CODES_IN_ALL = Limit("codes", 10_000, _HOUR)
+APPLICANT_CHANGES = Limit("changes to this application", 200, _DAY)
+# Loose, since a whole neighbourhood may share its carrier's address.
+ADDRESS_GUESSES = Limit("wrong tries from this address", 100, _QUARTER)
+ADDRESS_CODES = Limit("codes asked for from this address", 60, _HOUR)
+ADDRESS_APPLICATIONS = Limit("applications from this address", 20, _DAY)
+
+# A limit and what it is counted for. None is not counted.
+Turn = tuple[Limit, str | None]
+
+
+class Throttled(Refusal):
+    def __init__(self, what: str, wait: timedelta) -> None:
+        self.retry_after_s = max(1, ceil(wait.total_seconds()))
+        minutes = ceil(self.retry_after_s / 60)
+        super().__init__(Code.RATE_LIMITED, f"Too many {what}. Try again in {minutes} min.")
+
+
+async def spend(tx: Tx, *turns: Turn) -> None:
+    """Spend before trying, so that tries made at once are all counted. A refusal spends nothing."""
+    now = tx.now()
+    for key, limit in _keyed(turns):
+        [(used, expires_at)] = await tx.conn.fetch(
+            """INSERT INTO throttles AS t VALUES ($1, 1, $3) ON CONFLICT (key) DO UPDATE
+               SET used = CASE WHEN t.expires_at <= $2 THEN 1 ELSE t.used + 1 END,
+                   expires_at = CASE WHEN t.expires_at <= $2 THEN $3 ELSE t.expires_at END
+               RETURNING used, expires_at""",
+            key,
+            now,
+            now + limit.window,
+        )
+        if used > limit.most:
+            raise Throttled(limit.what, expires_at - now)
+
+
+async def give_back(tx: Tx, *turns: Turn) -> None:
+    """For a try that was right. Wrong ones before it still count."""
+    for key, _ in _keyed(turns):
+        await tx.conn.execute("UPDATE throttles SET used = used - 1 WHERE key = $1", key)
+
+
+def _keyed(turns: tuple[Turn, ...]) -> list[tuple[str, Limit]]:
+    """In the order of their locks."""
+    return sorted((digest_of(f"{limit.what} {of}"), limit) for limit, of in turns if of is not None)
+
+
+async def forget_expired_throttles(tx: Tx, most: int) -> int:
+    return await delete_expired(tx, "throttles", "key", most)
