@@ -26,15 +26,20 @@ export function DayPicker({ value, onChange, days = 14, cityId, from = today(cit
   </div>`;
 }
 
-/** Until the reader picks a day, an evening with nothing left shows tomorrow. */
-export function FreeTimes({ serviceId, cityId, location, merchantId, value, onChange, days }) {
+/**
+ * With `bookingId`, the times that booking could move to; `mark(time)` may add a word to each.
+ * Until the reader picks a day, an evening with nothing left shows tomorrow.
+ */
+export function FreeTimes({ serviceId, cityId, location, merchantId, bookingId, mark, value, onChange, days }) {
   const [picked, setPicked] = useState(value && dayOf(value, cityId));
-  const wish = { service_id: serviceId, city_id: cityId, merchant_id: merchantId, ...location };
+  const [path, wish] = bookingId
+    ? [`/v1/bookings/${bookingId}/move-times`, {}]
+    : ["/v1/availability", { service_id: serviceId, city_id: cityId, merchant_id: merchantId, ...location }];
   const free = useLoad(async () => {
-    const on = async (date) => ({ date, times: await api.all("/v1/availability", { ...wish, date }) });
+    const on = async (date) => ({ date, times: await api.all(path, { ...wish, date }) });
     const first = await on(picked || today(cityId));
     return picked || first.times.length ? first : on(addDays(first.date, 1));
-  }, [wish, picked]);
+  }, [path, wish, picked]);
   const draw = ({ times }) => {
     if (!times.length) {
       return html`<${Empty} icon="calendar" title=${t("Nobody is free that day", "这一天没有可约时间")}
@@ -44,8 +49,10 @@ export function FreeTimes({ serviceId, cityId, location, merchantId, value, onCh
       const within = times.filter(({ start }) => showTime(start, cityId) >= from && showTime(start, cityId) < until);
       return within.length > 0 && html`<div class="times" role="group" aria-label=${name}>
         <small class="muted">${name}</small>
-        ${within.map(({ start }) => html`<button type="button" key=${start} onClick=${() => onChange(start)}
-          aria-pressed=${Date.parse(start) === Date.parse(value)}>${showTime(start, cityId)}</button>`)}
+        ${within.map((time) => html`<button type="button" key=${time.start} onClick=${() => onChange(time.start, time)}
+          aria-pressed=${Date.parse(time.start) === Date.parse(value)}>
+          ${showTime(time.start, cityId)}${mark?.(time) && html` <small>${mark(time)}</small>`}
+        </button>`)}
       </div>`;
     });
   };
