@@ -29,6 +29,7 @@ _GROUPS = {
     "returning": _HAS_PAID,
     "vip": YEAR_SPEND.format(customer="customers.id", now="asked.now") + " >= asked.vip_spend",
 }
+_ASKED = "customers, (SELECT $1::timestamptz, $2::bigint) asked (now, vip_spend) WHERE NOT blocked"
 _MADE_UP_FOR_AT_LEAST = timedelta(days=30)
 
 
@@ -78,6 +79,15 @@ class NewCoupon(Input):
     service_id: Id | None = None
     product_id: Id | None = None
     with_chosen_merchant: bool | None = None
+
+
+class GroupSizes(Struct):
+    """How many customers a coupon for each group would go to."""
+
+    all: int
+    new: int
+    returning: int
+    vip: int
 
 
 COUPONS = Table("coupons", Coupon, "coupon")
@@ -161,6 +171,12 @@ async def coupons_of(
     return Page([shown(coupon, now) for coupon in page.items], page.next)
 
 
+async def count_groups(conn: Conn, now: datetime, vip_spend: int) -> GroupSizes:
+    counts = (f"count(*) FILTER (WHERE {_GROUPS[group]})" for group in GroupSizes.__struct_fields__)
+    [sizes] = await conn.fetch(f"SELECT {', '.join(counts)} FROM {_ASKED}", now, vip_spend)
+    return GroupSizes(*sizes)
+
+
 async def _holders(tx: Tx, new: NewCoupon) -> list[str]:
     conn = tx.conn
     if new.group is None:
@@ -170,12 +186,10 @@ async def _holders(tx: Tx, new: NewCoupon) -> list[str]:
             raise not_found("customer")
     else:
         rows = await conn.fetch(
-            f"""SELECT id
-                FROM customers, (SELECT $2::timestamptz, $3::bigint) asked (now, vip_spend)
-                WHERE NOT blocked AND {_GROUPS[new.group]} LIMIT $1""",
-            _MOST_AT_ONCE + 1,
+            f"SELECT id FROM {_ASKED} AND {_GROUPS[new.group]} LIMIT $3",
             tx.now(),
             tx.settings.vip_spend,
+            _MOST_AT_ONCE + 1,
         )
         if not 0 < len(rows) <= _MOST_AT_ONCE:
             why = f"over {_MOST_AT_ONCE}; name them in `customer_ids`" if rows else "nobody"

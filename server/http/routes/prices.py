@@ -12,7 +12,15 @@ from dispatch.bookings.views import BookingView, view
 from dispatch.checkout.quoting import AnyQuote, Quoting, quote_any
 from ledger.directory.customers import read_customer
 from ledger.money.coupon_issues import CouponIssue, list_issues
-from ledger.money.coupons import CouponView, Issued, NewCoupon, coupons_of, issue_coupons
+from ledger.money.coupons import (
+    CouponView,
+    GroupSizes,
+    Issued,
+    NewCoupon,
+    count_groups,
+    coupons_of,
+    issue_coupons,
+)
 from ledger.money.list_prices import (
     ListPrice,
     NewListPrice,
@@ -68,6 +76,12 @@ async def post_coupon(tx: Tx, actor: Actor, body: NewCoupon) -> Issued:
     if body.group or body.customer_ids:
         authorise(actor, FINANCE)
     return await issue_coupons(tx, actor, body)
+
+
+@route("GET /v1/coupon-groups", FINANCE)
+async def get_coupon_groups(node: Node, conn: Conn) -> GroupSizes:
+    """How many customers each group holds now"""
+    return await count_groups(conn, node.clock.now(), node.settings.current.vip_spend)
 
 
 @route("GET /v1/coupon-issues", OPERATORS)

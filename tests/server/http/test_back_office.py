@@ -33,6 +33,8 @@ async def test_issues_count_used_coupons_and_a_charge_shows_what_can_go_back(mal
     issues = [one for [one] in await mall.admin.pages("/v1/coupon-issues", limit=1)]
     shown = [(one["group"], one["customer_id"], one["count"], one["used"]) for one in issues]
     assert shown == [("all", None, 2, 0), (None, mall.customer.id, 1, 1)]
+    sizes = await mall.admin.get("/v1/coupon-groups")
+    assert sizes == {"all": 2, "new": 1, "returning": 1, "vip": 0}
     charge = await mall.admin.get(f"/v1/bookings/{booking['id']}/charge")
     assert [charge[name] for name in ("received", "refundable", "can_unwind")] == [8000, 6500, True]
     assert [one["id"] for one in charge["payments"]] == [booking["payment"]["id"]]

@@ -6,7 +6,8 @@ ROLES = {
     "support finance": """
         GET /v1/names, GET /v1/categories, GET /v1/passes, GET /v1/coupon-issues,
         GET /v1/bookings/{id}/charge, GET /v1/returns/{id}""",
-    "finance": "GET /v1/promoters/{id}/payout, POST /v1/recommendation-trials",
+    "finance": """
+        GET /v1/promoters/{id}/payout, GET /v1/coupon-groups, POST /v1/recommendation-trials""",
 }
 
 

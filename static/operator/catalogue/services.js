@@ -1,0 +1,24 @@
+// The services that the platform offers.
+
+import { Button, count, go, html, may, money, showMinutes, t, useList } from "kit";
+import { Listing, twoLines } from "../office/lists.js";
+import { SaleBadge, editService } from "./service-form.js";
+
+const COLUMNS = [
+  { label: t("Service", "服务"), cell: (service) => twoLines(service.name, service.category) },
+  { label: t("Takes", "时长"), cell: (service) => showMinutes(service.duration_minutes) },
+  { label: t("Crew", "人数"), cell: (service) => count(service.crew, "worker", "workers", "人") },
+  { label: t("State", "状态"), cell: (service) => html`<${SaleBadge} of=${service} />` },
+  { label: t("Standard price", "标准价"), end: true, cell: (service) => money(service.price) },
+];
+
+export default function Services() {
+  const add = () => editService().then((made) => made && go(`/services/${made.id}`));
+  return html`
+    <div class="office-bar">
+      <p class="muted">${t("Open a service to give it other prices by city, date or hour.", "打开某项服务，可按城市、日期或时段另设价格。")}</p>
+      ${may("admin") && html`<${Button} primary icon="plus" onClick=${add}>${t("New service", "新建服务")}<//>`}
+    </div>
+    <${Listing} of=${useList("/v1/services")} columns=${COLUMNS} href=${({ id }) => `#/services/${id}`}
+      icon="sparkle" empty=${t("No services yet", "还没有服务")} />`;
+}

@@ -1,0 +1,89 @@
+// Giving money back or giving it up: the dialogs, and the table of refunds.
+
+import { Button, api, html, may, money, openForm, showDateTime, t } from "kit";
+import { OrderName } from "../names.js";
+import { reasonField, said } from "../office/choices.js";
+import { State, buttons, joined, twoLines } from "../office/lists.js";
+import { REFUND_KINDS, REFUND_STATES } from "./words.js";
+
+const WHO_BEARS = {
+  partial: t("The merchant and the platform bear it by the split.", "由商家和平台按分账比例承担。"),
+  goodwill: t("The platform alone bears it.", "全部由平台承担。"),
+  unwind: t("Nobody earns anything of the sale, and its coupon and points return.", "各方分账清零，优惠券和积分退回客户。"),
+};
+
+/** `isShared` says that a merchant has a part in the sale, as it has none in goods. */
+export function refund(path, { refundable, canUnwind, isShared }) {
+  const kinds = [refundable > 0 && "partial", refundable > 0 && isShared && "goodwill", canUnwind && "unwind"].filter(Boolean);
+  const labels = { ...REFUND_KINDS, unwind: t("Unwind the sale", "整单撤销") };
+  function fields({ kind, amount }) {
+    const sum = kind === "unwind" ? refundable : amount;
+    const goes = sum >= 0 && sum <= refundable && t(`${money(sum)} goes back to the customer. `, `将退还客户 ${money(sum)}。`);
+    return [
+      { name: "kind", label: t("Kind", "方式"), type: "choice", options: kinds.map((one) => [one, labels[one]]) },
+      kind !== "unwind" && {
+        name: "amount", label: t("Amount", "金额"), type: "money", required: true, min: 1, max: refundable,
+        hint: t(`Up to ${money(refundable)}.`, `最多可退 ${money(refundable)}。`),
+      },
+      reasonField,
+      said(`${goes || ""}${isShared || kind === "unwind" ? WHO_BEARS[kind] : ""}`, "amber"),
+    ];
+  }
+  return openForm({
+    title: t("Refund", "退款"),
+    values: { kind: kinds[0] },
+    fields,
+    submit: t("Refund", "确认退款"),
+    danger: true,
+    done: t("Refund made", "已发起退款"),
+    onSubmit: ({ kind, ...body }) => api.post(path, { ...body, ...(kind !== "partial" && { [kind]: true }) }),
+  });
+}
+
+export function writeOff(bookingId, amount) {
+  const effects = {
+    platform: t(`The platform loses ${money(amount)}, and the merchant is paid as usual.`, `平台承担 ${money(amount)}，商家照常结算。`),
+    merchant: t(`The merchant goes without the ${money(amount)}, and owes no fee on it.`, `商家承担 ${money(amount)}，该部分不收佣金。`),
+  };
+  return openForm({
+    title: t(`Write off ${money(amount)}?`, `核销 ${money(amount)}？`),
+    text: t("The customer no longer owes it, and can book again.", "客户无需再支付，并可继续下单。"),
+    fields: ({ bearer }) => [
+      { name: "bearer", label: t("Who bears it", "承担方"), type: "choice", required: true, options: [["platform", t("The platform", "平台")], ["merchant", t("The merchant", "商家")]] },
+      reasonField,
+      said(effects[bearer], "amber"),
+    ],
+    submit: t("Write off", "核销"),
+    danger: true,
+    done: t("Written off", "已核销"),
+    onSubmit: (body) => api.post(`/v1/bookings/${bookingId}/write-off`, body),
+  });
+}
+
+const payOtherwise = ({ id, amount }) => openForm({
+  title: t(`Pay ${money(amount)} another way?`, `另行支付 ${money(amount)}？`),
+  values: { way: "wallet" },
+  fields: ({ way }) => [
+    { name: "way", label: t("Way", "方式"), type: "choice", options: [["wallet", t("Into the customer's wallet", "退到客户钱包")], ["bank", t("Already paid by bank", "已通过银行转账")]] },
+    way === "bank" && { name: "reference", label: t("The transfer's reference", "转账流水号"), required: true, maxLength: 500 },
+  ],
+  submit: t("Pay", "确认支付"),
+  done: t("Paid", "已支付"),
+  onSubmit: (body) => api.post(`/v1/refunds/${id}/pay-otherwise`, body),
+});
+
+export const refundColumns = (reload, { withOrder } = {}) => [
+  withOrder && { label: t("Order", "订单"), cell: ({ order_id }) => html`<${OrderName} id=${order_id} />` },
+  { label: t("Why", "原因"), cell: (one) => twoLines(one.reason, joined(REFUND_KINDS[one.kind], showDateTime(one.created_at))) },
+  { label: t("State", "状态"), cell: (one) => twoLines(html`<${State} of=${REFUND_STATES} value=${one.state} />`, one.state === "failed" && one.cause) },
+  { label: t("Amount", "金额"), end: true, cell: ({ amount }) => html`<strong>${money(amount)}</strong>` },
+  may("finance") && buttons((one) => one.state === "failed" && html`
+    <${Button} small onClick=${() => payOtherwise(one).then(reload)}>${t("Pay another way", "另行支付")}<//>`),
+];
+
+/** Refunds a booking, by what it can give back now. */
+export async function refundBooking(id) {
+  const { refundable, can_unwind } = await api.get(`/v1/bookings/${id}/charge`);
+  if (!refundable && !can_unwind) throw { detail: t("There is nothing to refund.", "没有可退的金额。") };
+  return refund(`/v1/bookings/${id}/refunds`, { refundable, canUnwind: can_unwind, isShared: true });
+}
