@@ -1,0 +1,36 @@
+"""A customer looks after a series, and a merchant reads its stars."""
+
+from playwright.async_api import expect
+
+from tests.browser.devices import press
+
+
+async def test_a_customer_skips_changes_and_ends_a_series(scene, devices):
+    await scene.add_merchant()
+    series = await scene.customer.post("/v1/series", **scene.wish(every="week"))
+    page = await devices.open("customer", scene.customer, at=f"/series/{series['id']}")
+    dialog = page.get_by_role("dialog")
+    await expect(page.get_by_text("Weekly, Tuesday 10:00")).to_be_visible()
+
+    await page.get_by_role("button", name="Skip", exact=True).nth(4).click()
+    await press(dialog, "Skip")
+    await expect(page.get_by_text("Skipped")).to_be_visible()
+
+    await press(page, "Change the rest")
+    await dialog.get_by_text("Monthly").click()
+    await press(dialog, "Change")
+    await expect(page.get_by_text("Monthly, day")).to_be_visible()
+
+    await press(page, "End")
+    await press(dialog, "End it")
+    await expect(page.get_by_text("Ended")).to_be_visible()
+    assert {one["state"] for one in await scene.customer.items("/v1/bookings")} == {"cancelled"}
+
+
+async def test_a_merchant_sees_its_stars_and_their_parts(scene, devices):
+    scene.service = await scene.add_service(price=0)
+    merchant = await scene.add_merchant()
+    await scene.customer.do("rating", await scene.finished(merchant), stars=4, comment="<b>Good")
+    page = await devices.open("merchant", merchant, at="/stars")
+    for text in ("4.3", "Ratings · 70%", "1 job: 0 released, 0 breaches", "<b>Good"):
+        await expect(page.get_by_text(text, exact=True)).to_be_visible()
