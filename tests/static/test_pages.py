@@ -2,34 +2,61 @@
 
 import re
 
-from server.http.pages import STATIC
+from server.http.pages import APPS, STATIC
 
-TYPES = {".html": "html", ".css": "css", ".js": "javascript", ".svg": "svg"}
+TYPES = {".html": "html", ".css": "css", ".js": "javascript", ".mjs": "javascript", ".svg": "svg"}
 FILES = [path for path in STATIC.rglob("*") if path.suffix in TYPES]
+OURS = [path for path in FILES if STATIC / "vendor" not in path.parents]
+PAGES = {"/": STATIC / "index.html"} | {
+    f"/{name}{slash}": STATIC / name / "index.html"
+    for name in ("board", *APPS)
+    for slash in ("", "/")
+}
+IMPORT_MAP = r'<script type="importmap">.*?</script>'
 
 
-async def test_the_pages_and_every_file_that_they_name_need_no_token(cluster):
+def test_every_file_that_is_named_exists_and_every_file_is_named():
+    named = {*PAGES.values(), STATIC / "worker" / "service-worker.js"}
+    for path in OURS:
+        for name in re.findall(r'"([\w./-]+\.(?:m?js|css|svg))"', path.read_text()):
+            if name.startswith("/static/"):
+                named.add(STATIC / name.removeprefix("/static/"))
+            elif name.startswith(".") or path.suffix == ".css":
+                named.add((path.parent / name).resolve())
+        if "import(`./${" in path.read_text():
+            words = re.findall(r'"([\w-]+)"', path.read_text())
+            named |= {path.with_name(f"{word}.js") for word in words} & set(FILES)
+    assert named == set(FILES)
+
+
+async def test_pages_and_files_need_no_token_and_allow_no_inline_script(cluster):
     node = await cluster.start_node()
-    urls = {"/": STATIC / "index.html", "/board/": STATIC / "board" / "index.html"}
-    for path in FILES:
-        for name in re.findall(r'"/static/([^"]+)"', path.read_text()):
-            urls[f"/static/{name}"] = STATIC / name
-    assert set(urls.values()) == set(FILES)
+    urls = PAGES | {f"/static/{path.relative_to(STATIC)}": path for path in FILES}
 
     for url, path in urls.items():
         async with node.http.get(url) as response:
             assert response.status == 200, url
             assert await response.read() == path.read_bytes()
             assert TYPES[path.suffix] in response.content_type
-            assert "default-src 'self'" in response.headers["Content-Security-Policy"]
+            policy = response.headers["Content-Security-Policy"]
+            assert "default-src 'self'" in policy
+            assert "unsafe" not in policy
+
+
+def test_the_apps_have_one_import_map():
+    maps = [re.findall(IMPORT_MAP, PAGES[f"/{app}"].read_text()) for app in APPS]
+    assert len(maps[0]) == 1
+    assert maps == [maps[0]] * len(APPS)
 
 
 def test_no_page_has_inline_code_which_the_policy_would_block():
     for path in STATIC.rglob("*.html"):
-        inline = re.search(r"<style|<script(?![^>]* src=)|\s(style|on\w+)=", path.read_text())
-        assert not inline, path
+        text = re.sub(IMPORT_MAP, "", path.read_text())
+        assert not re.search(r"<style|<script(?![^>]* src=)|\s(style|on\w+)=", text), path
 
 
 def test_no_script_turns_text_into_markup():
-    for path in STATIC.rglob("*.js"):
-        assert not re.search(r"(inner|outer|Adjacent)HTML|document\.write", path.read_text()), path
+    for path in OURS:
+        assert not re.search(r"([Ii]nner|outer|Adjacent)HTML|document\.write", path.read_text()), (
+            path
+        )
