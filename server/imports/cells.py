@@ -220,9 +220,9 @@ def day(cell: object, how: Conventions) -> date:
         orders = ["ymd"] if re.match(r"\d{4}", found) else [how.dates or "dmy", how.dates or "mdy"]
         orders += [] if how.dates or re.search(r"\d{4}", found) else ["ymd"]
         days = {one for order in set(orders) if (one := _whole_date(found, order))}
-    first, *others = sorted(one for one in days if one.year in YEARS) or [None]
-    if first is None:
+    if not (days := {one for one in days if one.year in YEARS}):
         raise Unfit("Not a date, such as 2030-01-31.", "不是有效的日期，例如 2030-01-31。")
+    first, *others = sorted(days)
     if others:
         raise Unfit(
             f"It could be {first} or {others[0]}. Say in which order the file writes dates "

@@ -148,12 +148,12 @@ def _outcome(upload: Upload, planned: Plan) -> Outcome:
     faulty = {problem.row for problem in planned.problems}
     places = sorted(read.rows[0].places.values()) if read.rows else []
     preview = [
-        ["".join(row.cells[place.index : place.index + 1])[:_SHOWN_CHARACTERS] for place in places]
+        ["".join(row.cells[place.at : place.at + 1])[:_SHOWN_CHARACTERS] for place in places]
         for row in read.rows[:_PREVIEW_ROWS]
     ]
     return Outcome(
         committed=False,
-        rows=read.count,
+        rows=read.total,
         new=sum(row.number not in faulty for group in planned.groups for row in group.new),
         known=planned.known,
         problem_count=len(problems),

@@ -34,7 +34,7 @@ class Column(NamedTuple):
 
 
 class Place(NamedTuple):
-    index: int
+    at: int
     letter: str
     heading: str
 
@@ -48,7 +48,7 @@ class Row(NamedTuple):
     def remark(self, key: str | None, en: str, zh: str) -> Remark:
         if (place := self.places.get(key or "")) is None:
             return Remark(Words(en, zh), self.number)
-        value = self.cells[place.index] if place.index < len(self.cells) else ""
+        value = self.cells[place.at] if place.at < len(self.cells) else ""
         return Remark(Words(en, zh), self.number, place.letter, place.heading, value)
 
 

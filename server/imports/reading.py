@@ -27,9 +27,9 @@ _REMARKS_IN_HEADINGS = ("", "required", "optional", "必填", "选填")
 
 
 class Read(NamedTuple):
-    """`rows` are the good ones among `count`. `sheets` are those that could have been meant."""
+    """`rows` are the good ones among `total`. `sheets` are those that could have been meant."""
 
-    count: int = 0
+    total: int = 0
     rows: tuple[Row, ...] = ()
     problems: tuple[Remark, ...] = ()
     ignored: tuple[str, ...] = ()
@@ -135,7 +135,7 @@ def _read_rows(headings: _Headings, kind: Kind, context: Context) -> Read:
                 headings.number,
             )
     titles = _texts(headings.number, headings.cells)
-    used = {place.index for place in places.values()}
+    used = {place.at for place in places.values()}
     count, rows, problems = 0, list[Row](), list[Remark]()
     for number, cells in filled_rows(headings.table):
         if number <= headings.number or (texts := _texts(number, cells)) == titles:
@@ -181,14 +181,14 @@ def _fill(
 ) -> Iterator[Remark]:
     for column in kind.columns:
         place = row.places.get(column.key)
-        if place is None or place.index >= len(row.cells) or not row.cells[place.index]:
+        if place is None or place.at >= len(row.cells) or not row.cells[place.at]:
             if column.required:
                 yield row.remark(column.key, "It is empty, but needed.", "此项必填。")
-        elif len(row.cells[place.index]) > MOST_CHARACTERS:
+        elif len(row.cells[place.at]) > MOST_CHARACTERS:
             most = MOST_CHARACTERS
             yield row.remark(column.key, f"It is over {most} characters.", f"超过 {most} 个字符。")
         else:
             try:
-                values[column.key] = column.read(cells[place.index], context)
+                values[column.key] = column.read(cells[place.at], context)
             except Unfit as unfit:
                 yield row.remark(column.key, *unfit.why)

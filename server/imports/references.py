@@ -37,7 +37,7 @@ class Names:
         return next(iter(found))
 
     def many(self, cell: object) -> frozenset[str]:
-        names = [cells.text(cell, 2000)]
+        names = [whole := cells.text(cell, 2000)]
         for separator in _SEPARATORS:
             names = [
                 part
@@ -46,7 +46,7 @@ class Names:
                     [name] if cells.folded(name) in self._by_name else separator.split(name)
                 )
             ]
-        return frozenset(self.one(name).id for name in [*filter(str.strip, names)] or [cell])
+        return frozenset(self.one(name).id for name in [*filter(str.strip, names)] or [whole])
 
 
 class References(NamedTuple):

@@ -60,7 +60,8 @@ def is_filled(cell: object) -> bool:
 def _divisions(data: bytes) -> list[Table]:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    # Rows of names and digits can look too unlike prose for its usual threshold.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
     if match is None:
         raise Unfit(
             "This is neither XLSX nor text in UTF-8, UTF-16, GB18030 or Windows-1252. "
