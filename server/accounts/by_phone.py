@@ -1,4 +1,4 @@
-"""Signing in by phone and a one-time code. Until the code is right, every phone is treated alike."""
+"""Signing in by phone and a one-time code. Until the code is right, all phones are alike."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta

@@ -28,7 +28,8 @@ _OPEN = {
     "open_returns": f"""goods_returns WHERE state = 'requested'
                         AND order_id IN (SELECT id FROM goods_orders WHERE {_OWN})""",
     "unused_passes": f"passes WHERE {_OWN} AND state = 'active' AND visits_left > 0",
-    "unpaid_charges": f"charges WHERE {_OWN} AND state = 'due' AND kind IN ('service', 'cancel_fee')",
+    "unpaid_charges": f"""charges WHERE {_OWN} AND state = 'due'
+                          AND kind IN ('service', 'cancel_fee')""",
     "pending_payments": f"payments WHERE {_CHARGED} AND state = 'pending'",
     "unpaid_refunds": f"refunds WHERE {_CHARGED} AND state IN ('pending', 'failed')",
     "open_complaints": f"complaints WHERE {_CHARGED} AND state = 'open'",
@@ -63,7 +64,8 @@ async def erase_customer(tx: Tx, actor: Actor, id: str, in_place_of_answers: Ans
     rows = await tx.conn.fetch(
         f"""SELECT order_id FROM charges WHERE {_OWN} UNION SELECT id FROM bookings WHERE {_OWN}
             UNION SELECT id FROM checkouts WHERE {_OWN} UNION SELECT id FROM series WHERE {_OWN}
-            UNION SELECT id FROM goods_orders WHERE {_OWN} UNION SELECT id FROM passes WHERE {_OWN}""",
+            UNION SELECT id FROM goods_orders WHERE {_OWN}
+            UNION SELECT id FROM passes WHERE {_OWN}""",
         id,
     )
     subjects = [id, *(order_id for (order_id,) in rows)]
