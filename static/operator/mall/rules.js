@@ -22,7 +22,7 @@ function conditionWords(condition) {
   const read = readCondition(condition);
   if (!read) return html`<code class="prose">${condition}</code>`;
   if (!read.clauses.length) return t("Always", "无条件");
-  const joint = html`<span class="muted">${read.match === "all" ? t("and", "且") : t("or", "或")} </span>`;
+  const joint = html`<span class="muted">${read.match === "all" ? t("And:", "且") : t("Or:", "或")} </span>`;
   return read.clauses.map((clause, index) => html`<div>${index > 0 && joint}${clauseWords(clause)}</div>`);
 }
 
@@ -35,7 +35,7 @@ function actionWords({ text, text_zh, category, service_id, product_id, coupon }
 }
 
 export const capWords = ({ cap, cap_days }) =>
-  t(`${count(cap, "time", "times")} a customer in ${count(cap_days, "day", "days")}`, `每位客户 ${cap_days} 天内 ${cap} 次`);
+  t(`${cap === 1 ? "once" : `${cap} times`} per customer in ${count(cap_days, "day", "days")}`, `每位客户 ${cap_days} 天内 ${cap} 次`);
 
 function switchOn(rule) {
   const { coupon } = rule.action;

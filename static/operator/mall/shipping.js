@@ -1,6 +1,6 @@
 // Shipping goods orders, and deciding their returns.
 
-import { Button, Facts, api, html, may, money, openForm, recall, remember, showDateTime, t } from "kit";
+import { Button, Facts, api, cities, html, may, money, openForm, recall, remember, showDateTime, t } from "kit";
 import { Named, OrderName } from "../names.js";
 import { reasonField } from "../office/choices.js";
 import { State, buttons, twoLines } from "../office/lists.js";
@@ -23,7 +23,7 @@ export const contentsOf = ({ lines }) => lines.map(({ name, quantity }) => `${na
 
 export const recipientFacts = ({ name, phone, address, note }) => [
   [t("Recipient", "收件人"), `${name} · ${phone}`],
-  [t("Address", "地址"), [address.district, address.text].filter(Boolean).join(" ")],
+  [t("Address", "地址"), [cities.find(({ id }) => id === address.city_id)?.name, address.district, address.text].filter(Boolean).join(" ")],
   [t("Note", "备注"), note],
 ];
 

@@ -78,6 +78,7 @@ function withStates(rules) {
 }
 
 function periodOf(rule) {
+  if (rule.version === STARTING_VERSION) return t("The beginning", "初始规则");
   const until = rule.ended_at ?? rule.until;
   return twoLines(showDateTime(rule.from ?? rule.created_at), until && t(`until ${showDateTime(until)}`, `至 ${showDateTime(until)}`));
 }

@@ -12,7 +12,7 @@ export const ACCOUNTS = {
   cash_on_site: [t("Cash on site", "现场现金"), t("Taken by workers, until it is settled", "服务人员收取、尚未结算的现金")],
   pending: [t("Awaiting settlement", "待结算"), t("Customers' payments that are not yet split", "客户已付、尚未分账的款项")],
   wallet: [t("Wallets", "客户钱包"), t("Paid in advance by customers", "客户预存的余额")],
-  prepaid: [t("Prepaid visits", "预收款"), t("Unused visits of vouchers and memberships", "服务券和会员卡未使用的次数")],
+  prepaid: [t("Prepaid", "预收款"), t("Unused visits of vouchers and memberships", "服务券和会员卡未使用的次数")],
   refunds_due: [t("Refunds due", "应付退款"), t("Decided and not yet paid", "已确定、尚未退出的款项")],
   earnings: [t("Earnings", "可提现余额"), t("What merchants and promoters may withdraw", "商家和推广人可提现的金额")],
   in_payout: [t("In payout", "提现中"), t("Withdrawals that are not yet paid", "尚未打款的提现")],

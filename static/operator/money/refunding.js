@@ -20,7 +20,7 @@ export function refund(path, { refundable, canUnwind, isShared }) {
     const sum = kind === "unwind" ? refundable : amount;
     const goes = sum >= 0 && sum <= refundable && t(`${money(sum)} goes back to the customer. `, `将退还客户 ${money(sum)}。`);
     return [
-      { name: "kind", label: t("Kind", "方式"), type: "choice", options: kinds.map((one) => [one, labels[one]]) },
+      kinds.length > 1 && { name: "kind", label: t("Kind", "方式"), type: "choice", options: kinds.map((one) => [one, labels[one]]) },
       kind !== "unwind" && {
         name: "amount", label: t("Amount", "金额"), type: "money", required: true, min: 1, max: refundable,
         hint: t(`Up to ${money(refundable)}.`, `最多可退 ${money(refundable)}。`),
@@ -36,7 +36,7 @@ export function refund(path, { refundable, canUnwind, isShared }) {
     submit: t("Refund", "确认退款"),
     danger: true,
     done: t("Refund made", "已发起退款"),
-    onSubmit: ({ kind, ...body }) => api.post(path, { ...body, ...(kind !== "partial" && { [kind]: true }) }),
+    onSubmit: ({ kind = kinds[0], ...body }) => api.post(path, { ...body, ...(kind !== "partial" && { [kind]: true }) }),
   });
 }
 

@@ -33,7 +33,10 @@ export function ProductPicker({ value, onChange, required }) {
 export function targetFields({ services, categories }, { target, category }) {
   const chosen = { type: "select", required: true };
   return [
-    target === "category" && { ...chosen, name: "category", label: t("Category", "分类"), options: categoryOptions(categories, category) },
+    target === "category" && {
+      ...chosen, name: "category", label: t("Category", "分类"), options: categoryOptions(categories, category),
+      hint: category && !categories.some(({ name }) => name === category) && t("No service or product is in this category yet.", "该分类下还没有服务或商品。"),
+    },
     target === "service" && { ...chosen, name: "service_id", label: t("Service", "服务"), options: services },
     target === "product" && { name: "product_id", label: t("Product", "商品"), type: ProductPicker, required: true },
   ];
