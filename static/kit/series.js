@@ -91,21 +91,34 @@ const KEPT = t(
   "取消需收费的预约会保持不变。",
 );
 
-const changeRest = (series, toCome, onChanged) => openForm({
+async function addressField({ customer_id: id, address }) {
+  const saved = await api.all(`/v1/customers/${id}/addresses`);
+  const others = saved.map((one) => one.address)
+    .filter((one) => one.city_id === address.city_id && one.text !== address.text);
+  const options = [address, ...others].map((one) => [JSON.stringify(one), one.text]);
+  return others.length > 0 && { name: "address", label: t("Where", "地址"), type: "select", required: true, options };
+}
+
+const changeRest = async (series, toCome, onChanged) => openForm({
   title: t("Change the rest", "修改后续安排"),
   text: `${t("These visits are cancelled and booked anew.", "这些预约将被取消并重新预约。")} ${KEPT}`,
-  values: { from: toCome[0]?.start, every: series.every, note: series.note, keepsPass: true },
+  values: {
+    from: toCome[0]?.start, every: series.every, note: series.note, keepsPass: true,
+    address: JSON.stringify(series.address),
+  },
   fields: [
     fromField(series, toCome, t("From this visit on", "从这一次起")),
     { name: "start", label: t("New first visit", "新的首次上门时间"), type: "datetime", cityId: series.timezone,
       hint: t("Leave it empty to keep the time.", "留空则时间不变。") },
     { name: "every", label: t("Repeat", "重复"), type: "choice", options: EVERY, required: true },
+    await addressField(series),
     { name: "note", label: t("Note", "备注"), type: "textarea", maxLength: 2000, empty: null },
     series.pass_id && { name: "keepsPass", label: t("Pay by my pass", "使用卡券抵扣"), type: "toggle" },
   ],
   submit: t("Change", "修改"),
-  onSubmit: ({ keepsPass, ...change }) => api.put(`/v1/series/${series.id}`, {
+  onSubmit: ({ keepsPass, address, ...change }) => api.put(`/v1/series/${series.id}`, {
     ...change, version: series.version, pass_id: keepsPass ? series.pass_id : null,
+    address: address && JSON.parse(address),
   }).then(onChanged),
 });
 

@@ -8,6 +8,8 @@ from tests.browser.devices import press
 async def test_a_customer_skips_changes_and_ends_a_series(scene, devices):
     await scene.add_merchant()
     series = await scene.customer.post("/v1/series", **scene.wish(every="week"))
+    other = series["address"] | {"text": "2 Sample Lane"}
+    await scene.customer.post(f"/v1/customers/{scene.customer.id}/addresses", address=other)
     page = await devices.open("customer", scene.customer, at=f"/series/{series['id']}")
     dialog = page.get_by_role("dialog")
     await expect(page.get_by_text("Weekly, Tuesday 10:00")).to_be_visible()
@@ -17,9 +19,11 @@ async def test_a_customer_skips_changes_and_ends_a_series(scene, devices):
     await expect(page.get_by_text("Skipped")).to_be_visible()
 
     await press(page, "Change the rest")
-    await dialog.get_by_text("Monthly").click()
+    await dialog.get_by_label("Monthly").check()
+    await dialog.get_by_label("Where").select_option(label=other["text"])
     await press(dialog, "Change")
     await expect(page.get_by_text("Monthly, day")).to_be_visible()
+    await expect(page.get_by_role("definition").nth(1)).to_have_text(other["text"])
 
     await press(page, "End")
     await press(dialog, "End it")
