@@ -13,6 +13,9 @@ export const wantsSound = signal(recall("sound") ?? true);
 /** False until the first tap or key, before which a browser stays silent. */
 export const maySound = signal(false);
 
+/** The bookings waiting for an answer that the merchant already knows of. */
+export const noticed = new Set();
+
 // Alerts come again after every snapshot, and those are no news.
 const rung = new Set();
 let redrawing;
@@ -35,8 +38,8 @@ export async function switchSound(isOn) {
   ring();
 }
 
-/** A grab may have used up the worker who was free for the offers around it. */
-function doubtAround({ start, end }) {
+/** A grab, leave or new hours may have taken the worker who was free. With no period, any offer's. */
+export function doubtAround({ start = "1970", end = "9999" } = {}) {
   const [from, until] = [Date.parse(start) - NEAR_MS, Date.parse(end) + NEAR_MS];
   const doubted = [...alerted.get()].filter((id) => {
     const offer = session.live.pool.get(id);

@@ -5,6 +5,7 @@ import {
 } from "kit";
 import { CrewNames } from "./business.js";
 import { swapWorkers } from "./crew.js";
+import { useSettling } from "./settling.js";
 
 const URGENT_MS = 5 * 60_000;
 
@@ -27,7 +28,7 @@ export function release(booking) {
   return openForm({
     title: t("Release this booking?", "释放此单？"),
     text: html`<${Note} tone=${isBreach ? "red" : "blue"}>
-      ${warning} ${t("It will not be offered to you again.", "释放后您不能再抢此单。")}<//>`,
+      ${warning} ${t("This booking will not be offered to you again.", "释放后您不能再抢此单。")}<//>`,
     fields: [REASON],
     submit: isBreach ? t("Release and take the breach", "释放并记违约") : t("Release", "释放"),
     danger: true,
@@ -65,7 +66,7 @@ export function MoveAnswer({ booking, onDone }) {
   }).then(onDone);
   return html`
     <${Note} tone="amber" icon="calendar">
-      ${t("Asked to move to ", "希望改到 ")}<strong>${showSpan(start, end)}</strong>
+      ${t("Move to ", "希望改到 ")}<strong>${showSpan(start, end)}</strong>${t("?", "")}
       ${waiting.length > 0 && html`<p class="muted small">
         ${t("Not yet answered by ", "尚未答复：")}<${CrewNames} ids=${waiting} />${t(". You may answer for them.", "。您可以代为答复。")}</p>`}
     <//>
@@ -79,7 +80,7 @@ export function MoveAnswer({ booking, onDone }) {
 export function ToAnswer({ booking }) {
   const { id, state, service_name, start, end, price, address, worker_ids } = booking;
   const isGrab = state === "grabbed";
-  return html`<${Card} class="to-answer" title=${isGrab ? t("To confirm", "待确认") : t("Move request", "改期申请")}
+  return html`<div ref=${useSettling()}><${Card} class="to-answer" title=${isGrab ? t("To confirm", "待确认") : t("Move request", "改期申请")}
     actions=${html`<${TimeLeft} until=${isGrab ? booking.confirm_by : booking.move_request.answer_by} />`}>
     <div class="headline"><h3><a href="#/bookings/${id}">${service_name}</a></h3><strong class="price">${money(price)}</strong></div>
     <div class="particulars">
@@ -89,5 +90,5 @@ export function ToAnswer({ booking }) {
     </div>
     ${booking.move_request && html`<${MoveAnswer} booking=${booking} />`}
     ${isGrab && html`<${Confirming} booking=${booking} />`}
-  <//>`;
+  <//></div>`;
 }

@@ -4,6 +4,7 @@ import {
   Button, Card, Loaded, Row, addDays, api, confirm, count, dayOf, html, instant, now, openForm, showDay, showSpan, showTime,
   t, toast, today, useLiveEvent, useLoad,
 } from "kit";
+import { doubtAround } from "./alerts.js";
 
 function showLeave({ start, end }) {
   if (showTime(start) !== "00:00" || showTime(end) !== "00:00") return showSpan(start, end);
@@ -42,6 +43,12 @@ export function Leave({ worker, onChange }) {
   useLiveEvent("change", (name) => name === "bookings" && read.data?.length && read.reload());
   const reload = () => Promise.all([read.reload(), onChange()]);
 
+  async function give() {
+    const leave = await askForLeave(path);
+    if (!leave) return;
+    doubtAround(leave);
+    await reload();
+  }
   async function handOver({ id }) {
     // Read afresh: a swap with no names would take a job from a colleague who has just been given it.
     const covered = (await readComing()).find((leave) => leave.id === id)?.booking_ids ?? [];
@@ -74,7 +81,7 @@ export function Leave({ worker, onChange }) {
     <//>`;
   };
   return html`<${Card} flush title=${t("Leave", "请假")} actions=${html`
-    <${Button} small icon="plus" onClick=${async () => (await askForLeave(path)) && reload()}>${t("Give leave", "登记请假")}<//>`}>
+    <${Button} small icon="plus" onClick=${give}>${t("Give leave", "登记请假")}<//>`}>
     <${Loaded} of=${read} empty=${html`<p class="muted">${t("No leave ahead.", "近期没有请假。")}</p>`}>${(all) => all.map(draw)}<//>
   <//>`;
 }

@@ -1,10 +1,8 @@
 // The merchant's app: its screens, and which of them an applicant sees.
 
-import { html, inboxScreen, lazy, session, startApp, t } from "kit";
+import { inboxScreen, startApp, t } from "kit";
 import { isAdmitted, loadBusiness } from "./business.js";
 import { CountToAnswer, CountOffers, Watch } from "./watch.js";
-
-const Application = lazy(() => import("./apply.js"));
 
 const trading = [
   { path: "/pool", title: t("Pool", "抢单池"), icon: "bolt", Count: CountOffers, load: () => import("./pool.js") },
@@ -41,7 +39,7 @@ startApp({
   Always: Watch,
   screens: [
     ...trading.map((screen) => ({ ...screen, when: isAdmitted })),
-    { path: "/", when: () => !isAdmitted(), load: async () => ({ default: () => html`<${Application} me=${session.me} />` }) },
+    { path: "/", when: () => !isAdmitted(), load: () => import("./apply.js") },
     { ...inboxScreen, link: noticeLink },
   ],
 });

@@ -1,15 +1,12 @@
 // One offer of the pool, and grabbing it.
 
 import {
-  Badge, Button, Icon, distanceKm, explain, html, money, number, session, showSpan, t, toast,
-  useLayoutEffect, useRef,
+  Badge, Button, Icon, distanceKm, explain, html, money, number, session, showSpan, t, toast, useLayoutEffect,
 } from "kit";
-import { dropAlert } from "./alerts.js";
+import { dropAlert, noticed } from "./alerts.js";
 import { merchant, serviceName, services } from "./business.js";
 import { chooseCrew } from "./crew.js";
-
-// About as long as a finger needs to notice that its target has moved.
-const SETTLING_MS = 400;
+import { useSettling } from "./settling.js";
 
 const REFUSALS = {
   taken: t("Another merchant was quicker.", "慢了一步，已被其他商家抢走。"),
@@ -31,11 +28,13 @@ const REFUSALS = {
 };
 
 async function grab(id, workerIds) {
+  noticed.add(id);
   try {
     const booking = await session.live.grab(id, { worker_ids: workerIds });
     toast(t("It's yours. Confirm it in time.", "抢单成功，请及时确认。"));
     return booking;
   } catch (error) {
+    noticed.delete(id);
     if (error.code === "no_free_worker" && !workerIds) dropAlert(id);
     const isAboutNamed = error.code === "no_free_worker" && workerIds;
     throw isAboutNamed ? error : { detail: REFUSALS[error.code] ?? explain(error) };
@@ -43,18 +42,6 @@ async function grab(id, workerIds) {
 }
 
 export const kmAway = ({ location }) => distanceKm(merchant.get().location, location);
-
-/** A card that has just moved takes no taps, or one meant for its neighbour would grab it. */
-function useSettling() {
-  const card = useRef();
-  const top = useRef();
-  useLayoutEffect(() => {
-    const { offsetTop } = card.current;
-    if (offsetTop !== top.current) card.current.animate({ pointerEvents: ["none", "none"] }, SETTLING_MS);
-    top.current = offsetTop;
-  });
-  return card;
-}
 
 export function Offer({ offer, isFree, isGone, isLive, observer }) {
   const { booking_id: id, service_id, start, end, price, district } = offer;

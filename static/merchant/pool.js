@@ -97,13 +97,16 @@ function Hindrance() {
   <//>`;
 }
 
-/** The most urgent one, so that a grab and its confirmation are two taps on one screen. */
+/** Shows the most urgent grab, so that grabbing and confirming are two taps on one screen. */
 function Waiting() {
-  const [first, ...rest] = [...session.live.bookings.values()].filter(needsAnswer).sort(byDeadline);
-  return first && html`
-    <${ToAnswer} key=${first.id} booking=${first} />
-    ${rest.length > 0 && html`<a class="more" href="#/bookings">
-      ${t(`${rest.length} more waiting for your answer`, `还有 ${rest.length} 单等待处理`)}</a>`}`;
+  const all = [...session.live.bookings.values()].filter(needsAnswer).sort(byDeadline);
+  const grabbed = all.find(({ state }) => state === "grabbed");
+  const rest = count(all.length - (grabbed ? 1 : 0), "booking", "bookings", "单");
+  return html`
+    ${grabbed && html`<${ToAnswer} key=${grabbed.id} booking=${grabbed} />`}
+    ${all.some((one) => one !== grabbed) && html`<a class="more" href="#/bookings">${grabbed
+      ? t(`Also waiting for your answer: ${rest}`, `另有 ${rest}等待处理`)
+      : t(`Waiting for your answer: ${rest}`, `有 ${rest}等待处理`)}</a>`}`;
 }
 
 export default function Pool() {

@@ -64,7 +64,7 @@ function Job({ job, onSwapped }) {
 }
 
 export default function Roster({ query }) {
-  const day = Number.isNaN(Date.parse(query.day)) ? today() : query.day;
+  const day = /^\d{4}-\d\d-\d\d$/.test(query.day) && Date.parse(query.day) ? query.day : today();
   const show = (next) => go("/roster", { day: next }, { replace: true });
   const read = useLoad(async () => {
     const lines = await api.all(own("/roster"), { date: day });

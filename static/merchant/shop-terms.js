@@ -32,7 +32,7 @@ function showChannels(channels) {
  */
 export const TERMS = {
   state: {
-    title: t("Open or closed", "营业状态"),
+    title: t("Status", "营业状态"),
     show: (state) => STATES[state],
     fields: () => [{
       name: "value", type: "choice", label: t("The shop is then", "届时状态"), required: true,

@@ -1,7 +1,7 @@
 // What goes on above every screen: keeping the business fresh, ringing, and the counts on the tabs.
 
 import { Note, html, session, t, useEffect, useLive, useLiveEvent, useRef, useSignal } from "kit";
-import { ring, useAlerts } from "./alerts.js";
+import { noticed, ring, useAlerts } from "./alerts.js";
 import { isAdmitted, loadBusiness, loadShop, merchant, takeShop } from "./business.js";
 
 const REFRESH_MS = { admitted: 60_000, applying: 10_000 };
@@ -17,7 +17,6 @@ const quietly = (load) => () => load().catch(() => {});
 
 export function Watch() {
   const { state } = useSignal(merchant);
-  const asked = useRef(new Set());
   const hasConnected = useRef(false);
   useAlerts();
   useLiveEvent("shop", (news) => takeShop(news.shop));
@@ -28,8 +27,8 @@ export function Watch() {
   // An assignment or a request to move has a deadline, and comes with no tap of the merchant's.
   useLiveEvent("booking", ({ booking }) => {
     const waits = booking.merchant_id === session.me.id && needsAnswer(booking);
-    if (waits && !asked.current.has(booking.id)) ring();
-    asked.current[waits ? "add" : "delete"](booking.id);
+    if (waits && !noticed.has(booking.id)) ring();
+    noticed[waits ? "add" : "delete"](booking.id);
   });
   // No message tells of a review, a suspension, or the turn between open and resting.
   useEffect(() => {

@@ -4,6 +4,7 @@ import {
   BookingBadge, Button, Card, Copy, Facts, Loaded, Note, Reach, Row, api, confirm, html, openDialog, showHours, showSpan,
   t, useLive, useLoad, useTitle,
 } from "kit";
+import { doubtAround } from "./alerts.js";
 import { listed, loadWorkers, serviceName } from "./business.js";
 import { Leave } from "./leave.js";
 import { WorkerStatus, doesAll, editWorker } from "./worker-form.js";
@@ -11,7 +12,7 @@ import { WorkerStatus, doesAll, editWorker } from "./worker-form.js";
 const JOBS_SHOWN = 5;
 
 function Jobs({ jobs }) {
-  return jobs.length > 0 && html`<${Card} flush title=${t("Next jobs", "近期安排")}>
+  return jobs.length > 0 && html`<${Card} flush title=${t("Unfinished jobs", "未完成的单")}>
     ${jobs.slice(0, JOBS_SHOWN).map(({ id, service_name, start, end, state }) => html`<${Row} key=${id} href="#/bookings/${id}"
       title=${service_name} text=${showSpan(start, end)} end=${html`<${BookingBadge} state=${state} />`} />`)}
     ${jobs.length > JOBS_SHOWN && html`<${Row} href="#/roster" title=${t(`All ${jobs.length} on the roster`, `在排班中查看全部 ${jobs.length} 单`)} />`}
@@ -60,6 +61,7 @@ export default function Worker({ params: { id } }) {
     .sort((a, b) => Date.parse(a.start) - Date.parse(b.start));
   async function setActive(active) {
     read.set(await api.put(path, { active }));
+    doubtAround();
     await loadWorkers();
   }
   const dismiss = () => confirm({
