@@ -19,7 +19,7 @@ const REASONS = {
   outside_hours: t("Outside its hours now", "当前不在营业时间"),
 };
 
-const OBSTACLES = {
+export const OBSTACLES = {
   inactive: t("Has left", "已离职"),
   unskilled: t("Lacks the skill", "不具备此技能"),
   off_hours: t("Outside their hours", "不在工作时间"),
@@ -103,7 +103,7 @@ function Verdicts({ found, onAssign }) {
   const notes = [
     !isPooled && t("As things stand now.", "以下为当前的情况。"),
     found.crew > 1 && t(`It takes ${count(found.crew, "worker", "workers")} of one merchant.`, `需要同一商家的 ${found.crew} 人。`),
-    due && new Date(due) > now() && t(`Automatic assignment begins ${showDateTime(due)}.`, `${showDateTime(due)} 起自动派单。`),
+    due && new Date(due) > now() && t(`Automatic assignment begins: ${showDateTime(due)}.`, `${showDateTime(due)} 起自动派单。`),
   ].filter(Boolean);
   return html`<div class="stack">
     ${notes.length > 0 && html`<p class="muted">${notes.join(" ")}</p>`}

@@ -71,7 +71,12 @@ function Assignments({ assignments }) {
 function Unserved({ visits, onChanged }) {
   const explain = ({ booking_id: id, service_name: name, start, end }) => void openDialog(
     { title: `${name} · ${showSpan(start, end)}`, wide: true },
-    (close) => html`<${Eligibility} booking=${{ id }} onChanged=${() => (close(), onChanged())} />`,
+    (close) => html`
+      <p class="muted">${t(
+        "Anyone shown here as free for automatic assignment is needed for another booking of this plan.",
+        "下方显示空闲且可自动派单的人员，已在本方案中安排给其他预约单。",
+      )}</p>
+      <${Eligibility} booking=${{ id }} onChanged=${() => (close(), onChanged())} />`,
   );
   const why = (one) => html`<${Button} small onClick=${() => explain(one)}>${t("See why", "查看原因")}<//>`;
   const columns = [...VISIT_COLUMNS, { label: "", cell: why, end: true }];

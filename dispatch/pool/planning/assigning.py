@@ -24,13 +24,15 @@ from dispatch.shops.merchants import load_merchants
 
 log = logging.getLogger(__name__)
 
-PLAN_WITHIN_S = 8
+PLAN_WITHIN_S = 6
 _EVERY = timedelta(seconds=30)
 # A round must end within its lease. What it leaves is planned again by the next.
-_LAST_CITY_BEGINS_S = 15
-_COMMIT_WITHIN_S = 25
+_LAST_CITY_BEGINS_S = 12
+_COMMIT_WITHIN_S = 30
 # A batch holds its merchants' locks and the node's loop, and grabs wait for both.
-_BATCH = 10
+_BATCH = 8
+# What follows an assignment, such as notices, costs as much again. So a large plan is spread out.
+_PER_SECOND = 300
 _TRIES_WHILE_LOCKED = 5
 _LOCKED_PAUSE_S = 0.02
 
@@ -80,16 +82,18 @@ async def apply_plan(
     transactions: Transactions, actor: Actor, assignments: list[Assignment]
 ) -> Applied:
     """Each is a grab that stands or falls by itself, so whoever grabbed meanwhile has won."""
-    applied, until = Applied(), time.monotonic() + _COMMIT_WITHIN_S
+    applied, began, sent = Applied(), time.monotonic(), 0
     grabs = {
         a.booking_id: Grab(a.booking_id, a.merchant_id, actor, a.worker_ids) for a in assignments
     }
     line = deque((grab, 1) for grab in sorted(grabs.values(), key=lambda grab: grab.merchant_id))
     outcomes: dict[str, Outcome | None] = dict.fromkeys(grabs)
-    while line and time.monotonic() < until:
+    while line and time.monotonic() < began + _COMMIT_WITHIN_S:
+        await asyncio.sleep(began + sent / _PER_SECOND - time.monotonic())
         batch = [line.popleft() for _ in range(min(_BATCH, len(line)))]
         found = await transactions.run(partial(_grab_batch, [grab for grab, _ in batch]))
         outcomes |= found
+        sent += len(batch)
         locked = [(grab, n + 1) for grab, n in batch if found[grab.booking_id] is None]
         line += (one for one in locked if one[1] <= _TRIES_WHILE_LOCKED)
         if locked:

@@ -1,5 +1,6 @@
 """What a node asks the planner's process, and what it is answered."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
@@ -54,7 +55,9 @@ class StatedProblem(Input):
             if len(row) != places:
                 why = f"the matrix must be square: {places} rows, but {len(row)} values in this one"
                 raise invalid(f"travel_minutes[{n}]", why)
-        for field, listed in (("workers", self.workers), ("jobs", self.jobs)):
+        lists: dict[str, Sequence[StatedWorker | StatedJob]]
+        lists = {"workers": self.workers, "jobs": self.jobs}
+        for field, listed in lists.items():
             seen: set[str] = set()
             for n, one in enumerate(listed):
                 if one.id in seen:

@@ -69,7 +69,8 @@ class Exact:
             chosen[self._foremost(links, measure, _ARCS_PER_JOB)] = True
         last_value, has_settled = np.inf, False
         while self._left_s():
-            found = linprog(
+            # SciPy takes a sparse matrix here, though its type stubs do not.
+            found = linprog(  # type: ignore[call-overload]
                 network.cost[chosen],
                 A_eq=network.matrix[:, chosen],
                 b_eq=network.wanted,
@@ -119,7 +120,7 @@ class Exact:
     def _most_promising(self, relaxed: _Relaxed, count: int) -> Mask:
         limit = np.sort(relaxed.reduced)[:count][-1]
         foremost = self._promising(relaxed) & (relaxed.reduced <= limit + EPSILON)
-        return foremost | self._kept() | (relaxed.flow > 0)
+        return np.asarray(foremost | self._kept() | (relaxed.flow > 0))
 
     def _foremost(self, arcs: Ints, measure: Floats, count: int) -> Ints:
         """Of these arcs, the `count` least out of each job of each pool, and into it."""

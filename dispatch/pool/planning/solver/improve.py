@@ -83,11 +83,9 @@ class Part:
         while True:
             jobs = plan.jobs_of(openings)
             shared = set(jobs[day.crew[jobs] > 1].tolist())
-            mates = (
-                self._openings[np.isin(day.team[self._openings], day.team[openings])]
-                if shared
-                else []
-            )
+            if not shared:
+                return openings
+            mates = self._openings[np.isin(day.team[self._openings], day.team[openings])]
             more = [v for v in mates if v not in openings and shared.intersection(plan.routes[v])]
             if not more:
                 return openings

@@ -13,6 +13,8 @@ from dispatch.pool.planning.solver.openings import Opening, Openings
 from dispatch.pool.planning.solver.search import search
 
 _WORTH_A_CHANGE_MINUTES = 0.5
+# Of opening and booking. More would not fit in memory, so the later bookings wait for a round.
+_MOST_PAIRS = 200_000_000
 
 
 def atlas_of(problem: LiveProblem) -> Atlas:
@@ -27,8 +29,12 @@ def plan_live(
     problem: LiveProblem, atlas: Atlas, deadline: Callable[[float], float]
 ) -> Iterator[LivePlan]:
     bookings = sorted(problem.bookings, key=lambda b: b.starts_at)
-    source = Openings(problem, bookings, atlas)
-    openings = list(source)
+    while True:
+        source = Openings(problem, bookings, atlas)
+        openings = list(source)
+        if len(openings) * len(bookings) <= _MOST_PAIRS:
+            break
+        bookings = bookings[: len(bookings) // 2]
     day = _day(problem, bookings, source, openings, atlas)
     present = defaultdict(list)
     for j, crew in day.usual.items():

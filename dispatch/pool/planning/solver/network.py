@@ -42,7 +42,7 @@ class Network:
         self._once = self._rows(len(jobs), 1)
         self._links = day.leg(jobs[:, None], jobs)
 
-        by_team = defaultdict(list)
+        by_team: dict[int, list[int]] = defaultdict(list)
         for pool in pools:
             by_team[day.team[pool[0]]] += pool
         teams = {t: self._team_rows(t, np.array(members)) for t, members in by_team.items()}
@@ -77,7 +77,7 @@ class Network:
 
     def routes(self, flow: Floats) -> dict[int, list[int]]:
         """Follows a whole flow from each pool's origin."""
-        onward = defaultdict(list)
+        onward: dict[tuple[int, int], list[int]] = defaultdict(list)
         units = np.rint(flow[: len(self.pool)]).astype(int)
         for arc in np.flatnonzero(units):
             onward[self.pool[arc], self.tail[arc]] += [int(self.head[arc])] * units[arc]

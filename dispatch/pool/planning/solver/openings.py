@@ -17,10 +17,7 @@ from dispatch.shops.merchants import Merchant
 _MICROSECOND = timedelta(microseconds=1)
 _BREAK = BREAK / _MICROSECOND
 # With its place, who is barred and when it was pooled: all that `is_open_to` reads of a booking.
-_OFFER = (
-    *("service_id", "starts_at", "chosen_merchant_id", "favoured_merchant_id", "favoured_until"),
-    "city_id",
-)
+_OFFER = ("service_id", "starts_at", "chosen_merchant_id", "favoured_merchant_id", "favoured_until")
 
 
 class Stop(NamedTuple):
@@ -47,7 +44,8 @@ class _Kinds:
 
     def those(self, jobs: Ints, rule: Callable[[Booking], bool]) -> Ints:
         _, firsts, kind = np.unique(self._kind[jobs], return_index=True, return_inverse=True)
-        return jobs[np.array([rule(self._bookings[j]) for j in jobs[firsts]], bool)[kind]]
+        holds = np.array([rule(self._bookings[j]) for j in jobs[firsts]], bool)
+        return np.compress(holds[kind], jobs)
 
 
 class Openings:
@@ -124,7 +122,8 @@ class Openings:
     def _fit(self, before: Stop, jobs: Ints, after: Stop) -> Mask:
         between, place = self._atlas.between, self.place[jobs]
         arrives = before.end + between(before.place, place)[1] <= self.start[jobs]
-        return arrives & (self.end[jobs] + between(place, after.place)[1] <= after.start)
+        goes_on = self.end[jobs] + between(place, after.place)[1] <= after.start
+        return np.asarray(arrives & goes_on)
 
     def _time(self, at: datetime) -> float:
         return (at - self._problem.now) / _MICROSECOND

@@ -59,4 +59,4 @@ async def _block(
         seconds = np.array(msgspec.json.decode(await reply.read(), type=_Table).durations, float)
     if seconds.shape != (len(sources), len(destinations)) or (seconds < 0).any():
         raise ValueError("not a table of durations")
-    return seconds / 60
+    return np.asarray(seconds / 60)
