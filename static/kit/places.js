@@ -16,13 +16,20 @@ export function distanceKm(a, b) {
   return 2 * EARTH_RADIUS_KM * Math.asin(Math.min(1, Math.sqrt(north + east)));
 }
 
-function devicePosition() {
+// Devices speak WGS-84. Chinese maps, and so an installation there, use GCJ-02, about 500 m away.
+const isInChina = () => about.phone_region === "CN";
+
+async function devicePosition() {
   const refused = t("This device did not give its position. Enter it below.", "无法获取设备位置，请手动填写。");
-  return new Promise((resolve, reject) => navigator.geolocation.getCurrentPosition(
-    ({ coords }) => resolve({ lat: rounded(coords.latitude), lng: rounded(coords.longitude) }),
-    () => reject(new Error(refused)),
-    { enableHighAccuracy: true, timeout: 10_000 },
+  const { coords } = await new Promise((resolve, reject) => navigator.geolocation.getCurrentPosition(
+    resolve, () => reject(new Error(refused)), { enableHighAccuracy: true, timeout: 10_000 },
   ));
+  let point = [coords.longitude, coords.latitude];
+  if (isInChina()) {
+    const { default: gcoord } = await import("../vendor/gcoord/index.mjs");
+    point = gcoord.transform(point, gcoord.WGS84, gcoord.GCJ02);
+  }
+  return { lat: rounded(point[1]), lng: rounded(point[0]) };
 }
 
 /** `near` is a place to offer, and to measure from, such as the middle of the city. */
@@ -58,9 +65,8 @@ export function LocationPicker({ value, onChange, near, required }) {
   </div>`;
 }
 
-/** An installation in China keeps its places as Amap does. */
 export function mapLink({ lat, lng }, name) {
-  if (about.phone_region !== "CN") return `https://www.openstreetmap.org/?mlat=${lat}&mlon=${lng}#map=17/${lat}/${lng}`;
+  if (!isInChina()) return `https://www.openstreetmap.org/?mlat=${lat}&mlon=${lng}#map=17/${lat}/${lng}`;
   return `https://uri.amap.com/marker?${new URLSearchParams({ position: `${lng},${lat}`, name: name ?? "" })}`;
 }
 

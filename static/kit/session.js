@@ -10,7 +10,7 @@ const PATIENCE_MS = 4_000;
 
 export const session = { me: null, live: null };
 export const token = signal(localStorage.getItem(TOKEN_KEY));
-/** Whether the last call was answered. */
+/** Whether the last call was answered. Setting it to true has every screen read again. */
 export const reachable = signal(true);
 export const about = { currency: "CNY" };
 export const cities = [];
@@ -123,7 +123,7 @@ async function askAbout(options) {
   if (Math.abs(leadMs - clockLeadMs.get()) > 1000) clockLeadMs.set(leadMs);
   remember("clock", clockLeadMs.get());
   remember("about", facts);
-  return facts;
+  return Object.assign(about, facts);
 }
 
 export async function loadAbout() {
@@ -135,16 +135,15 @@ export function keepInTouch() {
   let askedAt = Date.now();
   const ask = () => {
     askedAt = Date.now();
-    askAbout().catch(() => {});
+    return askAbout().catch(() => {});
   };
   setInterval(() => {
     const isDue = Date.now() - askedAt >= CLOCK_CHECK_MS[about.sandbox ? "sandbox" : "real"];
     if (!document.hidden && (isDue || !reachable.get())) ask();
   }, 3000);
-  const wake = () => {
-    if (document.hidden) return;
-    session.live?.retryNow();
-    ask();
+  // A page that has slept may have missed anything, so its screen is read again too.
+  const wake = async () => {
+    if (!document.hidden && (await ask())) reachable.set(true);
   };
   addEventListener("online", wake);
   addEventListener("hashchange", () => about.sandbox && ask());

@@ -31,7 +31,7 @@ async function arrive(job) {
   try {
     await tell(job, "start");
   } catch (error) {
-    // The setting has changed since the app was opened.
+    // The setting has changed since the app last asked.
     if (error.code !== "wrong_code") throw error;
     withCode();
   }

@@ -4,16 +4,17 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from tests.browser.chromium import find_chromium
-from tests.browser.devices import Devices
-from tests.kit.waiting import PATIENCE_S
+from tests.browser.devices import PATIENCE_MS, Devices
 
-expect.set_options(timeout=PATIENCE_S * 1000)
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture
 async def chromium():
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=find_chromium())
+        browser = await playwright.chromium.launch(
+            executable_path=find_chromium(), args=["--disable-gpu"]
+        )
         yield browser
         await browser.close()
 

@@ -2,6 +2,7 @@
 
 import re
 
+from core.refusals import Code
 from server.http.pages import APPS, STATIC
 
 TYPES = {".html": "html", ".css": "css", ".js": "javascript", ".mjs": "javascript", ".svg": "svg"}
@@ -47,6 +48,11 @@ def test_the_apps_have_one_import_map():
     maps = [re.findall(IMPORT_MAP, PAGES[f"/{app}"].read_text()) for app in APPS]
     assert len(maps[0]) == 1
     assert maps == [maps[0]] * len(APPS)
+
+
+def test_the_apps_can_tell_every_refusal_in_both_languages():
+    told = re.findall(r"^  (\w+): t\(", (STATIC / "kit" / "refusals.js").read_text(), re.MULTILINE)
+    assert set(told) == {code.word for code in Code} - {"method_not_allowed"}
 
 
 def test_no_page_has_inline_code_which_the_policy_would_block():
