@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from msgspec import Struct, convert
+from msgspec.structs import astuple
 
 from core.actors import Actor
 from core.database import Conn
@@ -28,13 +29,23 @@ class PushView(Struct):
     failed_at: datetime | None
 
 
+class FailedPush(PushView):
+    """With whom to call, and about which visit."""
+
+    worker_name: str
+    worker_phone: str
+    city_id: str
+    service_name: str
+    start: datetime
+
+
 async def pushes_of(conn: Conn, actor: Actor, id: str, paging: Paging) -> Page[PushView]:
     await read_booking(conn, actor, id)
     found = _shown(await PUSHES.select(conn, "WHERE booking_id = $1", id))
     return paging.cut(found, lambda push: f"{push.version:09} {push.worker_id}")
 
 
-async def failed_pushes(conn: Conn, paging: Paging, now: datetime) -> Page[PushView]:
+async def failed_pushes(conn: Conn, paging: Paging, now: datetime) -> Page[FailedPush]:
     """Those that still matter: recent, the latest version, and about a visit that is to come."""
     found = await PUSHES.select(
         conn,
@@ -47,7 +58,18 @@ async def failed_pushes(conn: Conn, paging: Paging, now: datetime) -> Page[PushV
         now,
         now - _LISTED_FOR,
     )
-    return paging.page(_shown(found), lambda push: f"{push.worker_id} {push.booking_id}")
+    about = await conn.fetch(
+        """SELECT w.name, w.phone, b.city_id, b.service_name, b.starts_at
+           FROM unnest($1::text[], $2::text[]) WITH ORDINALITY push (worker_id, booking_id, place)
+           JOIN workers w ON w.id = push.worker_id JOIN bookings b ON b.id = push.booking_id
+           ORDER BY place""",
+        [push.worker_id for push in found],
+        [push.booking_id for push in found],
+    )
+    failed = [
+        FailedPush(*astuple(push), *row) for push, row in zip(_shown(found), about, strict=True)
+    ]
+    return paging.page(failed, lambda push: f"{push.worker_id} {push.booking_id}")
 
 
 def _shown(pushes: list[Push]) -> list[PushView]:

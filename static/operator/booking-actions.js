@@ -1,6 +1,6 @@
 // What support can do to a booking in each of its states.
 
-import { Button, api, go, html, money, openForm, t, toast } from "kit";
+import { Button, Field, FreeTimes, api, go, html, money, openForm, t, toast } from "kit";
 import { askWhy, reasonField } from "./desk.js";
 
 const OBSTACLES = {
@@ -13,7 +13,6 @@ const OBSTACLES = {
 };
 
 const post = ({ id }, action, body) => api.post(`/v1/bookings/${id}/${action}`, body);
-const startField = (b) => ({ name: "start", type: "datetime", label: t("New start", "新的上门时间"), required: true, cityId: b.address.city_id });
 const repoolField = (b) => b.merchant_id && {
   name: "repool_if_needed", type: "toggle", label: t("If the worker cannot make it, return it to the pool", "师傅无法前往时退回抢单池"),
 };
@@ -27,10 +26,19 @@ export const addressFields = (near) => [
   },
 ];
 
+/** Staff are not bound to the half hours that a customer is offered. */
+function NewStart({ booking: { id, address }, ...field }) {
+  return html`<div class="stack">
+    <${FreeTimes} bookingId=${id} cityId=${address.city_id} ...${field} />
+    <${Field} type="datetime" required label=${t("New start", "新的上门时间")} cityId=${address.city_id} ...${field} />
+  </div>`;
+}
+
 const move = (b) => openForm({
   title: t("Move the visit", "改期"),
   text: t("The price stays. The customer and the workers are told.", "价格不变，客户和师傅都会收到通知。"),
-  fields: [startField(b), repoolField(b), reasonField],
+  wide: true,
+  fields: [{ name: "start", type: NewStart, booking: b }, repoolField(b), reasonField],
   values: { start: b.start },
   submit: t("Move", "改期"),
   onSubmit: async (values) => {
@@ -101,7 +109,7 @@ const arbitrate = (b) => openForm({
 const rebook = (b) => openForm({
   title: t("Book it again", "重新预约"),
   text: t("With the same workers and price, already confirmed. Any fee is waived.", "沿用原师傅和原价格，无需再确认，并免除取消费。"),
-  fields: [startField(b), reasonField],
+  fields: [{ name: "start", type: "datetime", label: t("Start", "上门时间"), required: true, cityId: b.address.city_id }, reasonField],
   submit: t("Rebook", "重新预约"),
   done: t("Rebooked", "已重新预约"),
   onSubmit: async (values) => go(`/bookings/${(await post(b, "rebook", values)).id}`),

@@ -91,7 +91,7 @@ function Pushes({ pushes, cityId }) {
   return html`<${Card} flush title=${t("Pushes to workers", "推送记录")}><${Table} rows=${pushes.toReversed()} columns=${[
     { label: t("Worker", "师傅"), cell: (one) => html`<${TwoLines} top=${html`<${Named} id=${one.worker_id} />`} under=${pushCause(one)} />` },
     { label: t("Sent", "发送时间"), cell: (one) => showDateTime(one.since, cityId) },
-    { label: t("Tries", "次数"), end: true, cell: (one) => one.attempts },
+    { label: t("Tries", "次数"), cell: (one) => one.attempts },
     { label: t("State", "状态"), cell: (one) => html`<${PushBadge} of=${one.state} />` },
   ]} /><//>`;
 }

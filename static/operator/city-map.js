@@ -6,6 +6,7 @@ import { centreOf } from "./city.js";
 
 export const MAPPED_STATES = ["pooled", "grabbed", "confirmed", "in_service", "awaiting_payment"];
 const MOST_NAMED_SHOPS = 30;
+const MOST_SHADED_SHOPS = 12;
 const MOST_VISITS = 3000;
 
 /** Leaflet reads a string as markup. */
@@ -31,7 +32,7 @@ function drawVisit({ id, state, address, service_name, start }, isTroubled) {
 }
 
 function drawDistrict(name, addresses) {
-  const icon = L.divIcon({ className: "district-name", html: asText(name), iconSize: [140, 16], iconAnchor: [70, 26] });
+  const icon = L.divIcon({ className: "district-name", html: asText(name), iconSize: [140, 16], iconAnchor: [70, 34] });
   return L.marker(centreOf(addresses), { icon, interactive: false, keyboard: false, zIndexOffset: -1000 });
 }
 
@@ -43,6 +44,17 @@ function redraw(map, drawn, wanted) {
     drawn.delete(key);
   }
   for (const [key, draw] of wanted) if (!drawn.has(key)) drawn.set(key, draw().addTo(map));
+}
+
+/** With no tiles the names are all there is to steer by, so one that would cover another is left out. */
+function thinOutNames(box) {
+  const names = [...box.querySelectorAll(".map-label"), ...box.querySelectorAll(".district-name > span")];
+  const kept = [];
+  for (const [name, a] of names.map((one) => [one, one.getBoundingClientRect()])) {
+    const isCovered = kept.some((b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom);
+    name.classList.toggle("is-covered", isCovered);
+    if (!isCovered) kept.push(a);
+  }
 }
 
 export function CityMap({ merchants, bookings, troubled }) {
@@ -58,6 +70,7 @@ export function CityMap({ merchants, bookings, troubled }) {
     const places = [...merchants, ...visits.map(({ address }) => address)].map(({ location }) => location);
     if (places.length) map.fitBounds(L.latLngBounds(places), { padding: [36, 36], maxZoom: 13 });
     else map.fitWorld();
+    map.on("moveend", () => thinOutNames(box.current));
     held.current = { map, drawn: new Map() };
     return () => map.remove();
   }, []);
@@ -77,9 +90,11 @@ export function CityMap({ merchants, bookings, troubled }) {
       wanted.set(`${one.id} ${one.version} ${isTroubled(one)}`, () => drawVisit(one, isTroubled(one)));
     }
     redraw(held.current.map, held.current.drawn, wanted);
+    thinOutNames(box.current);
   });
 
-  return html`<div class="city-map" ref=${box} role="group" aria-label=${t("Map of the city", "城市地图")} />
+  return html`<div class="city-map" ref=${box} role="group" aria-label=${t("Map of the city", "城市地图")}
+      data-crowded=${merchants.length > MOST_SHADED_SHOPS} />
     <ul class="map-key">
       <li><i class="shop-mark" />${t("Open shop and its reach", "营业店铺及服务范围")}</li>
       <li><i class="shop-mark is-shut" />${t("Not open", "未营业")}</li>

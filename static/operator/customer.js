@@ -1,6 +1,6 @@
 // One customer: standing, wallet, bookings and data.
 
-import { Badge, Button, Card, Facts, Loaded, Stat, api, city, html, lazy, may, money, number, showDate, t, useLoad, useTitle } from "kit";
+import { Badge, Button, Card, Facts, Loaded, Stat, api, city, html, lazy, money, number, showDate, t, useLoad, useTitle } from "kit";
 import { BookingList } from "./bookings.js";
 import { askWhy } from "./desk.js";
 
@@ -38,5 +38,5 @@ export default function Customer({ params: { id } }) {
     <${Wallet} path=${path} />
     <${BookingList} title=${t("Bookings", "预约单")} filters=${{ customer_id: id, limit: 10 }} />
     <${Series} customerId=${id} />
-    ${may() && html`<${Privacy} id=${id} onChanged=${customer.reload} />`}`}<//>`;
+    <${Privacy} id=${id} onChanged=${customer.reload} />`}<//>`;
 }

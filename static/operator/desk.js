@@ -20,7 +20,7 @@ export function Linked({ id, children }) {
 
 export function Who({ actor: { role, id } }) {
   // Staff who hold a token and no account are known by the name that it was issued to.
-  const name = useName(isId(id) && id) ?? (isId(id) ? null : id);
+  const name = useName(isId(id) && id) ?? (isId(id) || id === role ? null : id);
   if (role === "system") return t("Doorstep", "系统");
   return [roleName(role), name].filter(Boolean).join(" · ");
 }

@@ -1,9 +1,8 @@
 // The workers who may not know of a change to their schedule.
 
-import { Button, Card, Empty, Loaded, Table, api, html, showAgo, t, useList, useLoad } from "kit";
+import { Button, Card, Empty, Loaded, Table, api, html, showAgo, showDateTime, t, useList } from "kit";
 import { TwoLines, badgeOf } from "./desk.js";
 import { linkTo } from "./links.js";
-import { Named } from "./names.js";
 
 const CAUSES = {
   assigned: t("New job", "新任务"),
@@ -21,18 +20,15 @@ export const PushBadge = badgeOf({
   superseded: [t("Overtaken", "已被新版本取代"), "grey"],
 });
 
-function Worker({ id }) {
-  const { data } = useLoad(`/v1/workers/${id}`);
-  return data && html`<${TwoLines} top=${data.name} under=${html`<a href="tel:${data.phone.replace(/[^\d+]/g, "")}">${data.phone}</a>`} />`;
-}
+const Phone = ({ number }) => html`<a href="tel:${number.replace(/[^\d+]/g, "")}">${number}</a>`;
 
 export default function FailedPushes() {
   const pushes = useList("/v1/failed-pushes", null, { everyMs: 15_000 });
   const again = ({ booking_id }) => () => api.post(`/v1/bookings/${booking_id}/repush`).then(pushes.reload);
   const columns = [
-    { label: t("Booking", "预约单"), cell: (one) => html`<${TwoLines} top=${html`<${Named} id=${one.booking_id} />`} under=${pushCause(one)} />` },
-    { label: t("Worker", "师傅"), cell: (one) => html`<${Worker} id=${one.worker_id} />` },
-    { label: t("Sent", "发送时间"), cell: (one) => showAgo(one.since) },
+    { label: t("Booking", "预约单"), cell: (one) => html`<${TwoLines} top=${one.service_name} under=${showDateTime(one.start, one.city_id)} />` },
+    { label: t("Worker", "师傅"), cell: (one) => html`<${TwoLines} top=${one.worker_name} under=${html`<${Phone} number=${one.worker_phone} />`} />` },
+    { label: t("Missed", "未收到"), cell: (one) => html`<${TwoLines} top=${pushCause(one)} under=${showAgo(one.since)} />` },
     { label: t("Tries", "次数"), end: true, cell: (one) => one.attempts },
     { label: "", end: true, cell: (one) => html`<${Button} small icon="refresh" done=${t("Pushed again", "已重新推送")} onClick=${again(one)}>${t("Push again", "重新推送")}<//>` },
   ];

@@ -2,7 +2,7 @@
 
 import {
   Badge, Card, DayPicker, Empty, Loaded, Note, Row, STATE_TONES, Stat, Timeline, addDays, count, html, instant, may,
-  number, showAgo, showTime, stateName, t, today, useLive, useLiveEvent, useLoad, useNow, useState,
+  number, showAgo, stateName, t, today, useLive, useLiveEvent, useLoad, useNow, useState,
 } from "kit";
 import { troubles } from "./attention.js";
 import { CityMap, MAPPED_STATES } from "./city-map.js";
@@ -13,12 +13,12 @@ const MOST_TROUBLES = 50;
 const MOST_ON_TIMELINE = 600;
 const INCIDENT_MATTERS_MS = 3_600_000;
 const TROUBLES = {
-  late: [t("Worker not there", "师傅未到"), "red"],
-  untaken: [t("Nobody has taken it", "无人接单"), "red"],
-  unconfirmed: [t("Not confirmed", "待商家确认"), "amber"],
-  overrun: [t("Running over", "服务超时"), "amber"],
-  move_asked: [t("Move unanswered", "改期待答复"), "violet"],
-  unpaid: [t("Unpaid", "未付款"), "rose"],
+  late: [t("Worker not there", "师傅未到"), "red", "user"],
+  untaken: [t("Nobody has taken it", "无人接单"), "red", "bolt"],
+  unconfirmed: [t("Not confirmed", "待商家确认"), "amber", "shop"],
+  overrun: [t("Running over", "服务超时"), "amber", "clock"],
+  move_asked: [t("Move unanswered", "改期待答复"), "violet", "swap"],
+  unpaid: [t("Unpaid", "未付款"), "rose", "wallet"],
 };
 
 function Attention({ found, cityId, present }) {
@@ -39,8 +39,8 @@ function Attention({ found, cityId, present }) {
       ${others.map(([href, icon, title, items]) =>
         html`<${Row} key=${href} data-tone="red" href=${href} icon=${icon} title=${title} end=${items.length} />`)}
       ${found.slice(0, MOST_TROUBLES).map(({ booking, kind, at }) => html`<${Row} key=${booking.id} href="#/bookings/${booking.id}"
-        title=${booking.service_name} text=${[showAgo(at), booking.merchant_name ?? booking.address.district].filter(Boolean).join(" · ")}
-        end=${html`<${Badge} tone=${TROUBLES[kind][1]}>${TROUBLES[kind][0]}<//>`} />`)}
+        data-tone=${TROUBLES[kind][1]} icon=${TROUBLES[kind][2]} title=${TROUBLES[kind][0]}
+        text=${[showAgo(at), booking.service_name, booking.merchant_name ?? booking.address.district].filter(Boolean).join(" · ")} />`)}
       ${!total && !isUnsure && html`<${Empty} icon="check" title=${t("All is well", "一切正常")}
         text=${t("Late workers, untaken bookings and failed pushes appear here.", "师傅迟到、无人接单、推送失败等情况会显示在这里。")} />`}
     </div>
@@ -65,7 +65,7 @@ function Day({ bookings, cityId }) {
       text: count(held.length, "visit", "visits", "单"),
       items: held.map((one) => ({
         id: one.id, start: one.start, end: one.end, state: one.state, href: `#/bookings/${one.id}`,
-        label: one.service_name, text: `${showTime(one.start)} ${stateName(one.state)}`,
+        label: one.service_name, text: stateName(one.state),
       })),
     }));
   return html`<h2 class="section">${t("Timeline", "时间轴")}</h2>

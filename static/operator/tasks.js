@@ -30,7 +30,7 @@ export default function Tasks() {
       <${Row} key=${name} title=${taskName(name)} text=${TASKS[name]?.[1]} end=${html`
         ${last_error && html`<${Badge} tone="red">${parked ? t("Parked", "已搁置") : t("Failing", "执行失败")}<//>`}
         <${Button} small icon="play" done=${t(`${taskName(name)}: done`, `${taskName(name)}已执行`)} onClick=${run(name)}>${t("Run now", "立即运行")}<//>`}>
-        ${!parked && html`<small>${t(`Every ${period(every_seconds)} · next ${showDateTime(due_at)}`, `每 ${period(every_seconds)} · 下次 ${showDateTime(due_at)}`)}</small>`}
+        ${!parked && html`<small>${t(`Every ${period(every_seconds)} · next turn: ${showDateTime(due_at)}`, `每 ${period(every_seconds)} · 下次 ${showDateTime(due_at)}`)}</small>`}
         ${last_error && html`<code class="prose small">${last_error}</code>`}
       <//>`)}<//><//>`;
 }

@@ -5,7 +5,7 @@ from core.database import Conn
 from core.paging import Page, Paging
 from core.refusals import Code
 from core.transactions import Tx
-from dispatch.bookings.push_lists import PushView, failed_pushes, pushes_of
+from dispatch.bookings.push_lists import FailedPush, PushView, failed_pushes, pushes_of
 from dispatch.bookings.resend import repush
 from dispatch.bookings.views import BookingView, view
 from server.accounts.roles import OPERATORS, SUPPORT
@@ -22,7 +22,7 @@ async def get_pushes(conn: Conn, actor: Actor, id: str, query: Paging) -> Page[P
 
 
 @route("GET /v1/failed-pushes", SUPPORT)
-async def get_failed_pushes(node: Node, conn: Conn, query: Paging) -> Page[PushView]:
+async def get_failed_pushes(node: Node, conn: Conn, query: Paging) -> Page[FailedPush]:
     """The workers who may not know of a change, to a visit that is still to come"""
     return await failed_pushes(conn, query, node.clock.now())
 

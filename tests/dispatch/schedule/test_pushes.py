@@ -85,6 +85,9 @@ async def test_after_five_minutes_it_has_failed_and_operators_and_the_worker_are
     assert "10:00, 1 Sample Road" in text
     [failed] = await scene.admin.items("/v1/failed-pushes")
     assert (failed["booking_id"], failed["worker_id"]) == (booking["id"], worker.id)
+    known = await worker.get(f"/v1/workers/{worker.id}")
+    assert (failed["worker_name"], failed["worker_phone"]) == (known["name"], known["phone"])
+    assert (failed["service_name"], failed["start"]) == ("Cleaning", booking["start"])
 
     await (await worker.connect()).ack(booking)
     assert await scene.pushes(booking, "state", "failed_at") == [("acked", failed["failed_at"])]
