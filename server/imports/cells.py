@@ -194,9 +194,9 @@ def number(
         low, high = (f"{one.normalize():f}" for one in (first, others[0]))
         raise Unfit(
             f"It could be {low} or {high}. Say whether the file's decimal mark is a point or a "
-            "comma (the option `decimal`), or write it with no thousands separator.",
-            f"可能是 {low}，也可能是 {high}。"
-            "请指明文件的小数点符号（选项 decimal），或去掉千位分隔符。",
+            "comma, or write it with no thousands separator.",
+            f"可能是 {low}，也可能是 {high}。请指明文件的小数点符号，或去掉千位分隔符。",
+            option="decimal",
         )
     return first
 
@@ -225,10 +225,10 @@ def day(cell: object, how: Conventions) -> date:
     first, *others = sorted(days)
     if others:
         raise Unfit(
-            f"It could be {first} or {others[0]}. Say in which order the file writes dates "
-            "(the option `dates`), or write the year first, in four digits.",
-            f"可能是 {first}，也可能是 {others[0]}。"
-            "请指明日期顺序（选项 dates），或把四位年份写在最前。",
+            f"It could be {first} or {others[0]}. Say in which order the file writes dates, "
+            "or write the year first, in four digits.",
+            f"可能是 {first}，也可能是 {others[0]}。请指明日期顺序，或把四位年份写在最前。",
+            option="dates",
         )
     return first
 

@@ -21,7 +21,7 @@ from server.imports.kind import Context, Kind
 from server.imports.plan import Plan, plan
 from server.imports.reading import Read, read_file
 from server.imports.references import load_references
-from server.imports.remarks import Remark
+from server.imports.remarks import Option, Remark
 
 # In the order in which they can refer to each other.
 KINDS: dict[str, Kind] = {
@@ -55,11 +55,13 @@ class Said(Struct):
     heading: str | None
     value: str | None
     why: str
+    option: Annotated[Option | None, Meta(description="The option that would settle it")]
 
     def __str__(self) -> str:
         cell = self.column and f", column {self.column}{f' ({self.heading})' * bool(self.heading)}"
         where = f"Row {self.row}{cell or ''}{f', {self.value!r}' * bool(self.value)}: "
-        return f"{where if self.row else ''}{self.why}"
+        hint = f" (The option is `{self.option}`.)" if self.option else ""
+        return f"{where if self.row else ''}{self.why}{hint}"
 
 
 class Outcome(Struct):
@@ -112,7 +114,7 @@ async def take_in(tx: Tx, actor: Actor, upload: Upload) -> Outcome:
     # The plan is made in a thread, during which the transaction looks idle.
     await tx.conn.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'")
     planned = await _plan(tx.conn, kind, upload)
-    outcome = _outcome(upload, planned)
+    outcome = await asyncio.to_thread(_outcome, upload, planned)
     if not wish.commit or outcome.problems:
         return outcome
     for group in planned.groups:
@@ -170,6 +172,13 @@ def _outcome(upload: Upload, planned: Plan) -> Outcome:
 def _said(remarks: Iterable[Remark], language: Language) -> list[Said]:
     first = nsmallest(MOST_REMARKS, remarks, key=lambda one: (one.row or 0, one.column or ""))
     return [
-        Said(row, column, heading, value and value[:_SHOWN_CHARACTERS], getattr(why, language))
-        for why, row, column, heading, value in first
+        Said(
+            row,
+            column,
+            heading,
+            value and value[:_SHOWN_CHARACTERS],
+            getattr(why, language),
+            option,
+        )
+        for why, row, column, heading, value, option in first
     ]

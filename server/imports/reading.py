@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from typing import NamedTuple
 
 from xlsxwriter.utility import xl_col_to_name  # type: ignore[import-untyped]
@@ -21,7 +20,7 @@ from server.imports.tables import (
 )
 from server.reports.exports.sheet import Words
 
-_HEADINGS_WITHIN_ROWS = 20
+_HEADINGS_WITHIN_ROWS = 50
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _REMARKS_IN_HEADINGS = ("", "required", "optional", "必填", "选填")
 
@@ -54,7 +53,7 @@ def read_file(data: bytes, kind: Kind, context: Context, sheet: str | None = Non
         headings = _chosen(best, sheets, kind, sheet)
         return _read_rows(headings, kind, context)._replace(sheets=sheets)
     except Unfit as unfit:
-        return Read(problems=(Remark(unfit.why, unfit.row),), sheets=sheets)
+        return Read(problems=(Remark(unfit.why, unfit.row, option=unfit.option),), sheets=sheets)
 
 
 def _bare(heading: str) -> str:
@@ -79,7 +78,7 @@ def _headings(table: Table, kind: Kind, spellings: Mapping[str, str]) -> _Headin
     """The row near the top that names most columns."""
     best = None
     try:
-        for number, cells in islice(filled_rows(table), _HEADINGS_WITHIN_ROWS):
+        for number, cells in filled_rows(table, _HEADINGS_WITHIN_ROWS):
             found = [
                 (key, Place(index, xl_col_to_name(index), shown(cell)))
                 for index, cell in enumerate(cells[:MOST_COLUMNS])
@@ -110,8 +109,9 @@ def _chosen(
             )
     elif len(sheets) > 1:
         raise Unfit(
-            f"Several sheets could be meant: {', '.join(sheets)}. Choose one (the option `sheet`).",
-            f"有多个工作表符合：{'、'.join(sheets)}。请选择其中一个（选项 sheet）。",
+            f"Several sheets could be meant: {', '.join(sheets)}. Choose one.",
+            f"有多个工作表符合：{'、'.join(sheets)}。请选择其中一个。",
+            option="sheet",
         )
     chosen = min(best, key=lambda one: (len(one.missing), -len(one.found)), default=None)
     if chosen and not chosen.missing:
@@ -191,4 +191,4 @@ def _fill(
             try:
                 values[column.key] = column.read(cells[place.at], context)
             except Unfit as unfit:
-                yield row.remark(column.key, *unfit.why)
+                yield row.remark(column.key, *unfit.why)._replace(option=unfit.option)

@@ -1,15 +1,19 @@
 """What an import has to say about a file, a row or a cell, in both languages."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from server.reports.exports.sheet import Words
+
+Option = Literal["sheet", "decimal", "dates"]
 
 
 class Unfit(Exception):
     """The message names the cause and, where there is one, the fix."""
 
-    def __init__(self, en: str, zh: str, row: int | None = None) -> None:
-        self.why, self.row = Words(en, zh), row
+    def __init__(
+        self, en: str, zh: str, row: int | None = None, option: Option | None = None
+    ) -> None:
+        self.why, self.row, self.option = Words(en, zh), row, option
 
 
 class Remark(NamedTuple):
@@ -20,3 +24,4 @@ class Remark(NamedTuple):
     column: str | None = None
     heading: str | None = None
     value: str | None = None
+    option: Option | None = None

@@ -3,7 +3,7 @@
 import csv
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from io import BytesIO, StringIO
 from itertools import islice
@@ -44,16 +44,16 @@ def tables_in(data: bytes) -> list[Table]:
     return _worksheets(data) if data.startswith(_ZIP) else _divisions(data)
 
 
-def filled_rows(table: Table) -> Iterator[tuple[int, Cells]]:
+def filled_rows(table: Table, last: int | None = None) -> Iterator[tuple[int, Cells]]:
     """Each with the number that a spreadsheet shows beside it."""
-    for number, row in enumerate(table.rows(), 1):
+    for number, row in enumerate(islice(table.rows(), last), 1):
         if number > _MOST_LINES:
             raise Unfit(f"It has over {_MOST_LINES:,} lines.", f"文件超过 {_MOST_LINES:,} 行。")
-        if row.count(None) + row.count("") < len(row) and any(map(is_filled, row)):
+        if row.count(None) < len(row) and row.count("") < len(row) and any(map(_is_filled, row)):
             yield number, row
 
 
-def is_filled(cell: object) -> bool:
+def _is_filled(cell: object) -> bool:
     return bool(cell.strip()) if isinstance(cell, str) else cell is not None
 
 
@@ -115,9 +115,8 @@ def _worksheets(data: bytes) -> list[Table]:
 def _values(sheet: Any) -> Iterator[Cells]:
     # Many programs state a wrong size, by which rows would be lost.
     sheet.reset_dimensions()
-    rows: Iterable[Cells] = sheet.iter_rows(max_col=2 * MOST_COLUMNS, values_only=True)
     try:
-        yield from islice(rows, _MOST_LINES + 1)
+        yield from sheet.iter_rows(max_col=2 * MOST_COLUMNS, values_only=True)
     except Exception as error:
         raise _damaged() from error
 

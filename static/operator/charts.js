@@ -15,7 +15,7 @@ function options(element, { labels, lines, show, tick = show, bars, whole, range
     width: element.clientWidth,
     height: HEIGHT,
     padding: [12, 16, 0, 0],
-    cursor: { y: false, drag: { x: false }, points: { show: bars ? false : undefined } },
+    cursor: { y: false, drag: { x: false } },
     scales: {
       x: { time: false, range: [-0.5, last + 0.5] },
       y: { range: range ?? ((_, low, high) => [0, Math.max(high ?? 0, least) * 1.1]) },
@@ -37,16 +37,15 @@ function options(element, { labels, lines, show, tick = show, bars, whole, range
         label,
         stroke: colour(tone),
         value: (_, value) => (value == null ? "" : show(value)),
-        // A later bar is narrower, so that it never hides the one behind it.
-        ...(bars
-          ? { fill: colour(tone), width: 0, points: { show: false }, paths: uPlot.paths.bars({ size: place ? [0.36, 20] : [0.72, 40] }) }
+        ...(bars && place === 0
+          ? { fill: () => `${colour(tone)()}66`, width: 0, points: { show: false }, paths: uPlot.paths.bars({ size: [0.72, 40] }) }
           : { width: 2, spanGaps: true, points: { show: last < 62, size: 5, fill: colour(tone) } }),
       })),
     ],
   };
 }
 
-/** `lines` are `{label, tone, values}`, with a value or null for each of `labels`. */
+/** `lines` are `{label, tone, values}`, with a value or null for each of `labels`. With `bars`, the first is bars. */
 export function Chart(props) {
   const { title, labels, lines, show } = props;
   const frame = useRef();

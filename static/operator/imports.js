@@ -29,7 +29,7 @@ function Remarks({ title, said, total }) {
   return html`<${Card} title=${title} flush actions=${total > said.length && html`<span class="muted">${shown}</span>`}>
     <${Table} rows=${said} columns=${[
       { label: t("Row", "行"), cell: ({ row }) => (row ? t(`Row\u00a0${row}`, `第\u00a0${row}\u00a0行`) : t("The file", "整个文件")) },
-      { label: t("Column", "列"), cell: ({ column, heading }) => [column, heading].filter(Boolean).join(" · ") },
+      { label: t("Column", "列"), cell: ({ column, heading }) => html`<span class="import-value">${[column, heading].filter(Boolean).join(" · ")}</span>` },
       { label: t("Value", "内容"), cell: ({ value }) => value && html`<code class="import-value">${value}</code>` },
       { label: t("Why", "原因"), cell: ({ why }) => why },
     ]} />
@@ -82,7 +82,7 @@ function Trial({ kind, file }) {
   const [committed, setCommitted] = useState();
   const tried = useLoad(committed ? null : () => send(false), [options]);
   const { problems = [], sheets = [] } = tried.data ?? {};
-  const isAsked = ({ name }) => options[name] || problems.some(({ why }) => why.match(new RegExp(`(\`|选项 )${name}`)));
+  const isAsked = ({ name }) => options[name] || problems.some(({ option }) => option === name);
   const fields = [
     ...(sheets.length > 1 || options.sheet ? [{ name: "sheet", label: t("Sheet", "工作表"), options: sheets.map((one) => [one, one]) }] : []),
     ...SETTLERS.filter(isAsked),

@@ -111,11 +111,11 @@ def test_each_spelling_of_a_value_is_that_value(reader, meant, spellings):
 @pytest.mark.parametrize(
     ("reader", "cell", "words"),
     [
-        (cells.money, "1.234", "could be 1.234 or 1234.*`decimal`"),
+        (cells.money, "1.234", "could be 1.234 or 1234.*decimal mark"),
         (cells.money, 1.234, "at most 2 decimals"),
         (cells.money, "$12", "Not a number"),
         (cells.money, "-1", "between 0 and"),
-        (cells.day, "01/02/2030", "could be 2030-01-02 or 2030-02-01.*`dates`"),
+        (cells.day, "01/02/2030", "could be 2030-01-02 or 2030-02-01.*which order"),
         (cells.day, "Feb 2030", "Not a date"),
         (cells.day, "2030-14-02", "Not a date"),
         (lambda cell, _: cells.phone(cell, "CN"), "1.38E+10", "dropped its last digits"),
