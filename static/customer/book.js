@@ -28,7 +28,7 @@ function cancellingTerms({ cancel_fee: fee, free_until }) {
 }
 
 function PassChoice({ passes, value, onChange }) {
-  const options = passes.map(({ id, name, visits_left: n }) => [id, t(`${name} (${n} left)`, `${name}（剩 ${n} 次）`)]);
+  const options = passes.map(({ id, name, visits_left: n }) => [id, t(`${n} left · ${name}`, `剩 ${n} 次 · ${name}`)]);
   return passes.length > 0 && html`<div class="list-row"><${Field} type="select" options=${options} value=${value}
     label=${t("Membership or voucher", "会员卡或服务券")} placeholder=${t("Do not use one", "不使用")} onChange=${onChange} /></div>`;
 }
@@ -64,7 +64,7 @@ function BookingForm({ service, where, query }) {
       <${FreeTimes} serviceId=${service.id} cityId=${address.city_id} location=${address.location} merchantId=${merchant_id}
         value=${start} onChange=${change("start")} />
     <//>
-    <${Card}>
+    <${Card} class="one-line">
       <${Field} type="choice" label=${t("Repeat", "重复")} options=${REPEATS} value=${every} onChange=${change("every")}
         hint=${every && t(
           "Each visit is booked and priced as it comes near, without coupons or points. You can skip one or stop at any time.",

@@ -23,6 +23,7 @@ export function MoveDialog({ booking: b, onChanged, onClose }) {
     const { start, price, repools } = time;
     try {
       const moved = await api.post(`${path}/reschedule`, { start, price, version: b.version, repool_if_needed: repools });
+      await onChanged();
       toast(moved.move_request ? t("The worker has been asked", "已向服务人员发出改期申请") : t("Moved", "已改期"));
       onClose();
     } catch (error) {
@@ -31,16 +32,16 @@ export function MoveDialog({ booking: b, onChanged, onClose }) {
         const times = await api.all(`${path}/move-times`, { date: dayOf(start, zone) });
         setTime(times.find((one) => one.start === start));
       }
+      // With the booking as it now is, the same request is no `version_conflict` again.
+      await onChanged();
       throw error;
-    } finally {
-      onChanged();
     }
   }, { quiet: true });
   const mark = ({ price, repools }) =>
-    [price > b.price && `+${money(price - b.price)}`, repools && t("new search", "重新派单")].filter(Boolean).join(" ");
+    [price > b.price && `+${money(price - b.price)}`, repools && t("new worker", "需换人")].filter(Boolean).join(" ");
   const isDearer = time?.price > b.price;
   return html`<${Dialog} title=${t("Move the visit", "改期")} onClose=${onClose}>
-    <p class="muted">${t("Now: ", "当前时间：")}${showDateTime(b.start, zone)}</p>
+    <p class="muted">${t("Booked for ", "原定时间：")}${showDateTime(b.start, zone)}</p>
     <${FreeTimes} bookingId=${b.id} cityId=${zone} value=${time?.start ?? b.start} mark=${mark} onChange=${(_, chosen) => setTime(chosen)} />
     <div class="dialog-foot stack">
       <${Problem} error=${move.error?.code === "price_changed" ? { code: "price_changed" } : move.error} />

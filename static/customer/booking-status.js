@@ -56,16 +56,16 @@ function words(b, { viewed_by: looks, can_open: canOpen } = {}) {
     case "grabbed": {
       const by = showTime(b.confirm_by, zone);
       return ["bolt", t(`${who} took it`, `${who} 已接单`),
-        `${looks ? lookedAt(looks) : ""}${t(` It confirms the worker by ${by}.`, `将在 ${by} 前确认服务人员。`)}`];
+        `${looks ? lookedAt(looks) : ""}${t(` Confirmation is due by ${by}.`, `商家将在 ${by} 前确认。`)}`];
     }
     case "confirmed":
-      return ["check", t(`${who} is coming`, `${who} 将准时上门`), when];
+      return ["check", t(`${who} is coming`, `${who} 已确认上门`), when];
     case "in_service": {
       const [from, until] = [showTime(b.started_at, zone), showTime(b.end, zone)];
       return ["sparkle", t("Under way", "正在服务"), t(`Since ${from}, planned until ${until}.`, `${from} 开始，预计 ${until} 结束。`)];
     }
     case "awaiting_payment":
-      return ["wallet", t("The work is done", "服务已完成"), t(`${money(b.due)} is left to pay.`, `请支付 ${money(b.due)}。`)];
+      return ["wallet", t("The work is done", "服务已完成"), b.due > 0 && t(`${money(b.due)} is left to pay.`, `请支付 ${money(b.due)}。`)];
     case "completed":
       return ["check", t("All done", "已完成"), t(`Thank you for booking with ${who}.`, `感谢您选择 ${who}。`)];
     default:

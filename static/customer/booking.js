@@ -1,8 +1,8 @@
 // One booking: its progress, whatever it waits for from the customer, its details and its bill.
 
 import {
-  Button, Card, Countdown, Facts, Loaded, Note, api, html, money, showDateTime, showMinutes, showSpan, t, useEffect,
-  useLiveEvent, useLoad, useState, useTitle,
+  Button, Card, Countdown, Facts, Loaded, Note, api, html, isOver, money, showDateTime, showMinutes, showSpan, t,
+  useEffect, useLiveEvent, useLoad, useState, useTitle,
 } from "kit";
 import { spellAddress } from "./address-book.js";
 import { CancelDialog, MoveDialog, correctAddress } from "./booking-changes.js";
@@ -127,11 +127,12 @@ export default function Booking({ params: { id } }) {
   useEffect(() => void (progress?.version > version && reload()), [progress, version]);
   // Progress ends with the booking, but refunds, fees and complaints go on.
   useLiveEvent("notice", reload);
+  useLiveEvent("booking", ({ booking }) => booking.id === id && isOver(booking) && reload());
   useTitle(all.data?.booking.service_name);
   const act = (action, body) => api.post(`${path}/${action}`, body).finally(reload);
 
   return html`<${Loaded} of=${all}>${({ booking: b, bill, extras, complaints, refunds, door, rating }) => html`
-    <${BookingStatus} booking=${b} progress=${progress}>
+    <${BookingStatus} booking=${{ ...b, due: bill.due }} progress=${progress}>
       ${b.state === "pooled" && progress?.can_open && html`
         <${Button} primary onClick=${() => act("open")}>${t("Open it to all merchants", "向所有商家开放")}<//>`}
     <//>

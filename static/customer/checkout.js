@@ -36,7 +36,7 @@ function Orders({ checkout: { orders, lines, address } }) {
   return html`<${Card} flush>${orders.map(({ kind, id, paid }) => {
     const its = lines.filter(({ order_id }) => order_id === id);
     const when = its[0].starts_at && showDateTime(its[0].starts_at, address?.city_id);
-    return html`<${Row} key=${id} icon=${iconOf(kind)} href=${KINDS[kind][1](id)} title=${its.map(withQuantity).join(t(", ", "、"))}
+    return html`<${Row} key=${id} icon=${iconOf(kind)} href=${KINDS[kind][1](id)} title=${its.map(withQuantity).join(t("; ", "；"))}
       text=${[KINDS[kind][0], when].filter(Boolean).join(" · ")} end=${money(paid)} />`;
   })}<//>`;
 }

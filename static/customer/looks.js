@@ -7,7 +7,7 @@ const KIND_ICONS = { membership: "card", voucher: "gift", booking: "sparkle" };
 
 /** The same colour for a category on every screen. */
 export const toneOf = (category = "") =>
-  TONES[[...category].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % TONES.length];
+  TONES[[...category].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 0) % TONES.length];
 
 export const iconOf = (kind) => KIND_ICONS[kind] ?? "box";
 

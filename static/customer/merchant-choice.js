@@ -10,7 +10,7 @@ const STATUSES = {
   maintenance: ["grey", t("Paused", "暂停服务")],
 };
 
-const ANYONE = { title: t("The first merchant to take it", "由商家抢单"), text: t("Usually the quickest", "通常最快有人接单") };
+const ANYONE = { title: t("Any merchant", "不指定商家"), text: t("The first to take it comes", "由附近商家抢单") };
 
 function MerchantRow({ merchant: m, from, onClick }) {
   const [tone, status] = STATUSES[m.status] ?? STATUSES.closed;
@@ -50,6 +50,6 @@ export function MerchantChoice({ merchants, from, onChange }) {
   }
   return html`<${Loaded} of=${merchants}>${() => html`<${Card} flush>${merchants.merchant
     ? html`<${MerchantRow} merchant=${merchants.merchant} from=${from} onClick=${choose} />`
-    : html`<${Row} icon="bolt" ...${ANYONE} onClick=${choose} end=${html`<span class="link">${t("Choose", "指定商家")}</span>`} />`}
+    : html`<${Row} icon="bolt" ...${ANYONE} onClick=${choose} end=${html`<span class="link">${t("Choose", "选择")}</span>`} />`}
   <//>`}<//>`;
 }

@@ -15,7 +15,7 @@ const STEPS = { paid: t("Paid", "已支付"), shipped: t("Shipped", "已发货")
 const REASON = { name: "reason", label: t("Reason, if you like", "原因（选填）"), maxLength: 2000 };
 
 const RETURN_STATES = {
-  requested: ["amber", t("Waiting for the goods", "等待退回商品")],
+  requested: ["amber", t("Asked for", "待处理")],
   accepted: ["green", t("Accepted", "已同意")],
   rejected: ["red", t("Declined", "已拒绝")],
 };
@@ -29,7 +29,7 @@ function returnable({ lines }, returns) {
 
 function askToReturn(path, lines) {
   const Units = ({ value, onChange }) => html`<div class="stack">${lines.map(({ name, quantity }, index) => html`
-    <div class="spread"><span>${name}</span><${Stepper} of=${name} least=${0} most=${quantity} value=${value[index]}
+    <div class="spread units"><span>${name}</span><${Stepper} of=${name} least=${0} most=${quantity} value=${value[index]}
       onChange=${(units) => onChange(value.with(index, units))} /></div>`)}</div>`;
   function onSubmit({ units, reason }) {
     const items = lines.map(({ sku_id }, index) => ({ sku_id, quantity: units[index] })).filter(({ quantity }) => quantity);
@@ -48,7 +48,7 @@ function askToReturn(path, lines) {
 
 function Returns({ returns, lines }) {
   const describe = ({ sku_ids, quantities }) => sku_ids
-    .map((id, index) => withQuantity({ ...lines.find(({ sku_id }) => sku_id === id), quantity: quantities[index] })).join(t(", ", "、"));
+    .map((id, index) => withQuantity({ ...lines.find(({ sku_id }) => sku_id === id), quantity: quantities[index] })).join(t("; ", "；"));
   return returns.length > 0 && html`<${Card} flush title=${t("Returns", "退货")}>${returns.map((one) => html`
     <${Row} key=${one.id} title=${describe(one)} text=${[showDateTime(one.created_at), one.reason].filter(Boolean).join(" · ")}
       end=${html`<${Badge} tone=${RETURN_STATES[one.state][0]}>${RETURN_STATES[one.state][1]}<//>`}>

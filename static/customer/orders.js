@@ -21,7 +21,7 @@ export default function Orders() {
   return html`
     <${UnpaidCheckouts} />
     <${Loaded} of=${orders} empty=${empty}>${(all) => html`<${Card} flush>${all.map(({ id, state, lines, paid, created_at }) => html`
-      <${Row} key=${id} href="#/orders/${id}" title=${lines.map(withQuantity).join(t(", ", "、"))}
+      <${Row} key=${id} href="#/orders/${id}" title=${lines.map(withQuantity).join(t("; ", "；"))}
         text="${showDateTime(created_at)} · ${money(paid)}"
         end=${html`<${Badge} tone=${GOODS_STATES[state].tone}>${GOODS_STATES[state].title}<//>`} />`)}<//>`}<//>
   `;

@@ -48,21 +48,32 @@ function complete(payment) {
 export function Pay({ path, body, amount, onPaid, mayPayCash }) {
   const group = useId();
   const [picked, setPicked] = useState();
+  // An order hears of its payment a moment later, and until then must not ask to be paid again.
+  const [isPaid, setPaid] = useState(false);
   const wallet = useLoad(!body && own("wallet"));
   const balance = wallet.data?.balance ?? 0;
-  const inWallet = { text: t(`${money(balance)} available`, `可用 ${money(balance)}`), disabled: balance < amount };
+  const inWallet = {
+    text: t(`${money(balance)} available`, `可用 ${money(balance)}`),
+    disabled: balance < amount,
+    end: balance < amount && html`<a class="link" href="#/wallet">${t("Top up", "去充值")}</a>`,
+  };
   const ways = Object.entries(METHODS)
     .filter(([name]) => about.payment_methods.includes(name) && !(body && name === "wallet"))
     .map(([name, looks]) => ({ name, ...looks, ...(name === "wallet" && inWallet) }));
   const usable = ways.filter(({ disabled }) => !disabled).map(({ name }) => name);
   const method = usable.includes(picked) ? picked : usable[0];
+  const paid = amount > 0 && t(`Paid ${money(amount)}`, `已支付 ${money(amount)}`);
 
   async function pay() {
     const payment = await complete(await api.post(path, { ...body, method }));
     if (payment?.state === "failed") throw { code: "gateway_refused" };
-    if (payment?.state === "paid") toast(t(`Paid ${money(payment.amount)}`, `已支付 ${money(payment.amount)}`));
+    if (payment?.state === "paid") {
+      if (body) toast(paid);
+      else setPaid(true);
+    }
     await onPaid();
   }
+  if (isPaid) return html`<${Note} tone="green" role="status">${paid}<//>`;
   return html`<${Card} flush title=${t("Pay", "支付方式")}>
     <${Loaded} of=${body ? { data: true } : wallet}>${() => html`
       ${ways.map(({ name, ...way }) =>

@@ -21,7 +21,7 @@ export function ServiceTiles({ services }) {
 }
 
 export const describeService = ({ duration_minutes, crew }) =>
-  [showMinutes(duration_minutes), crew > 1 && count(crew, "worker", "workers", "人上门")].filter(Boolean).join(" · ");
+  [t("About ", "约 ") + showMinutes(duration_minutes), crew > 1 && count(crew, "worker", "workers", "人上门")].filter(Boolean).join(" · ");
 
 function NextVisits() {
   const next = useLive("bookings").items.sort((a, b) => Date.parse(a.start) - Date.parse(b.start)).slice(0, NEXT_SHOWN);

@@ -16,7 +16,7 @@ export default function Wallet() {
       <${Stat} label=${t("Points", "积分")} value=${number(points)}
         hint=${points > 0 ? t(`Worth ${money(points)}`, `可抵 ${money(points)}`) : t("Earned by what you pay", "消费即可获得")} />
     </div>
-    <${Card} title=${t("Top up", "充值")}>
+    <${Card} class="one-line" title=${t("Top up", "充值")}>
       <${Field} type="choice" options=${sums.map((sum) => [sum, money(sum)])} value=${amount} onChange=${setAmount} />
       <${Field} type="money" label=${t("Amount", "充值金额")} min=${1} value=${amount} onChange=${setAmount} />
     <//>
