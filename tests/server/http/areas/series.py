@@ -20,7 +20,7 @@ async def prepare(scene, finished, merchant):
             "series/{id}": series["id"],
             "series/{id}/end": ending["id"],
             "merchants/{id}": merchant.id,
-            "bookings/{id}": finished["id"],
+            "bookings/{id}": scene.money.settled["id"],
         },
         bodies={
             "POST /v1/series": wish | {"customer_id": scene.customer.id},
