@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from core.actors import Actor
 from core.database import Conn
-from core.fields import YEARS, Id, Input
+from core.fields import Id, Input
 from core.refusals import Code, Refusal, invalid
 from core.settings import Settings
 from core.transactions import Tx
@@ -19,6 +19,7 @@ from dispatch.bookings.states import allows, step
 from dispatch.pool.planning.preview import PlannedVisit
 from dispatch.pool.planning.process import Planner
 from dispatch.pool.planning.questions import MAX_JOBS, LivePlan, LiveProblem, Roster, Travel
+from dispatch.schedule.availability import check_day
 from dispatch.schedule.crews import Diary, check_crew, obstacle
 from dispatch.schedule.diaries import Period, diaries_in
 from dispatch.shops.merchants import Merchant, own_merchant
@@ -32,6 +33,9 @@ class ArrangedDay(Input):
     """By the merchant's own clock."""
 
     date: date
+
+    def __post_init__(self) -> None:
+        check_day(self.date)
 
 
 class NewCrew(Input):
@@ -141,8 +145,6 @@ async def rearrange(
 
 
 async def _held(conn: Conn, merchant: Merchant, day: date) -> list[Booking]:
-    if day.year not in YEARS:
-        raise invalid("date", f"the year must lie between {YEARS[0]} and {YEARS[-1]}")
     midnight = datetime.combine(day, time(), ZoneInfo(merchant.timezone))
     clause = f"""WHERE {UNFINISHED} AND state IN ('grabbed', 'confirmed', 'in_service')
                  AND merchant_id = $1 AND starts_at >= $2 AND starts_at < $3
