@@ -35,6 +35,7 @@ const ACTIONS = {
 
 const STANDINGS = {
   proposed: ["amber", t("Proposed", "待客户同意")],
+  unanswered: ["grey", t("Never approved", "客户未确认")],
   approved: ["green", t("Approved", "已同意")],
   declined: ["grey", t("Declined", "已拒绝")],
   pending: ["amber", t("Being paid", "退款中")],
@@ -72,7 +73,8 @@ export function Aftermath({ booking }) {
     ${rating?.stars && html`<${Card} title=${t("Rating", "客户评价")} actions=${html`<${Stars} value=${rating.stars} />`}>
       ${rating.comment && html`<p class="prose">${rating.comment}</p>`}<//>`}
     ${list(t("Extras", "加项"), extras, (one) => html`<${Row} title=${one.description}
-      text=${one.minutes > 0 && showMinutes(one.minutes)} end=${html`<${Sum} ...${one} />`} />`)}
+      text=${one.minutes > 0 && showMinutes(one.minutes)} end=${html`<${Sum} amount=${one.amount}
+        state=${one.state === "proposed" && booking.state !== "in_service" ? "unanswered" : one.state} />`} />`)}
     ${list(t("Refunds", "退款"), refunds, (one) => html`<${Row} title=${one.reason} end=${html`<${Sum} ...${one} />`}
       text=${showDateTime(one.created_at) + (one.kind === "goodwill" ? t(" · at the platform's cost", " · 由平台承担") : "")} />`)}
     ${settlement && (booking.state !== "cancelled" || settlement.kind === "cancel_fee") && html`

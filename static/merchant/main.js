@@ -23,7 +23,7 @@ const trading = [
 const PAGES_OF = { bkg: "bookings", stm: "statements", wrk: "workers" };
 
 function noticeLink({ subject_id: id, kind }) {
-  if (kind.includes("summary")) return "#/summaries";
+  if (kind.includes("summary")) return `#/summaries?span=${kind === "monthly_summary" ? "month" : "day"}`;
   if (kind.startsWith("withdrawal")) return "#/money?tab=withdrawals";
   if (kind.startsWith("shop")) return "#/shop/history";
   const pages = PAGES_OF[id.split("_")[0]];

@@ -48,7 +48,8 @@ export function Offer({ offer, isFree, isGone, isLive, observer }) {
   const card = useSettling();
   const name = serviceName(service_id);
   const crew = services.get().get(service_id)?.crew ?? 1;
-  const km = number(Math.round(kmAway(offer) * 10) / 10);
+  // The place is rounded to about 500 m, so a finer distance would be made up.
+  const km = number(Math.max(0.5, Math.round(kmAway(offer) * 2) / 2));
   useLayoutEffect(() => {
     const element = card.current;
     observer.observe(element);

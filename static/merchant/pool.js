@@ -123,7 +123,7 @@ export default function Pool() {
   }
   const kinds = [
     ["", t("All offers", "全部")],
-    ["free", t("With a worker free", "有人空闲的")],
+    ["free", t("A worker is free", "有人空闲的")],
     ...useSignal(merchant).service_ids.map((id) => [id, serviceName(id)]),
   ];
   const isKnown = pool.synced || offers.length > 0;

@@ -1,7 +1,7 @@
 // Each of a shop's terms: how it reads, and the form that changes it.
 
 import { number, showDateTime, showHours, t } from "kit";
-import { listed, merchant } from "./business.js";
+import { merchant } from "./business.js";
 
 export const STATES = {
   open: t("Open", "营业中"),
@@ -23,7 +23,7 @@ function showChannels(channels) {
   const isOn = (name) => (Array.isArray(channels) ? channels.includes(name) : (channels ?? { [name]: true })[name]);
   const named = Object.keys(CHANNELS).filter((name) => isOn(name) !== undefined);
   if (named.length > 1 && named.every(isOn)) return t("All on", "全部开启");
-  return listed(named.map((name) => `${CHANNELS[name]}${isOn(name) ? t(": on", "：开") : t(": off", "：关")}`));
+  return named.map((name) => `${CHANNELS[name]} ${isOn(name) ? t("(on)", "已开") : t("(off)", "已关")}`).join(" · ");
 }
 
 /**

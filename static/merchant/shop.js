@@ -63,9 +63,11 @@ function closeShop() {
   });
 }
 
-function Standing({ name, held: { state, status, channels } }) {
-  const isDeaf = state === "open" && !channels.pool && !channels.direct;
-  const [tone, text] = isDeaf ? ["amber", t("Every channel is off, so nothing reaches you.", "所有渠道均已关闭，收不到新单。")] : STANDINGS[status];
+function Standing({ name, held: { state, status, accepting, channels } }) {
+  const whyNot = channels.pool || channels.direct
+    ? t("No bookings reach you while you are suspended.", "暂停期间收不到新单。")
+    : t("Every channel is off, so nothing reaches you.", "所有渠道均已关闭，收不到新单。");
+  const [tone, text] = state === "open" && !accepting ? ["amber", whyNot] : STANDINGS[status];
   return html`<${Card} class="standing" data-tone=${tone}>
     <div class="headline">
       <div><p class="muted">${name}</p><p class="big toned">${STATES[status]}</p></div>
