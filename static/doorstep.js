@@ -117,7 +117,7 @@ export class Doorstep {
     const { fetch, setTimeout, clearTimeout } = this.#platform;
     const headers = {};
     if (this.token) headers.Authorization = `Bearer ${this.token}`;
-    const isFile = body instanceof Blob;
+    const isFile = globalThis.Blob && body instanceof Blob;
     if (isFile) headers["Content-Type"] = body.type || "application/octet-stream";
     else if (body !== undefined) headers["Content-Type"] = "application/json";
     if (idempotencyKey) headers["Idempotency-Key"] = idempotencyKey;

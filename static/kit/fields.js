@@ -59,7 +59,8 @@ function Select({ options, value, onChange, placeholder, ...rest }) {
     all.unshift([undefined, placeholder ?? (rest.required ? t("Choose…", "请选择") : "—")]);
   }
   return html`<select ...${rest} onChange=${({ target }) => onChange(all[target.selectedIndex][0])}>
-    ${all.map((pair) => html`<option value=${pair[0] ?? ""} selected=${isChosen(pair)}>${pair[1]}</option>`)}
+    ${all.map((pair) => html`<option key=${String(pair[0] ?? "")} value=${pair[0] ?? ""}
+      selected=${isChosen(pair)}>${pair[1]}</option>`)}
   </select>`;
 }
 

@@ -1,6 +1,9 @@
 """The kit's arithmetic of time, money and hours, and its care with repeated requests."""
 
+from playwright.async_api import expect
+
 from core.hours import check_hours
+from tests.browser.devices import press
 
 HOURS = {
     "Mo-Fr 08:00-12:00,13:00-18:00; Sa 09:00-24:00; PH off": "same",
@@ -39,6 +42,14 @@ async def test_values_survive_being_shown_and_a_lost_answer_books_nothing_twice(
         )
         assert written == (hours if expected == "same" else expected)
         check_hours(written)
+
+    choice = "{ name: 'x', type: 'select', label: 'Pick', required: true, options: ['a', 'b'] }"
+    await run(f"window.picked = kit.openForm({{ title: 'Form', fields: [{choice}] }})")
+    await page.get_by_label("Pick").select_option("a")
+    await expect(page.get_by_label("Pick").locator("option")).to_have_count(2)
+    await expect(page.get_by_label("Pick")).to_have_value("a")
+    await press(page, "Save")
+    assert await run("return window.picked") == {"x": "a"}
 
     async def lose_the_answer(route):
         await route.fetch()
