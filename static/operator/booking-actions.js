@@ -2,15 +2,7 @@
 
 import { Button, Field, FreeTimes, api, go, html, money, openForm, t, toast } from "kit";
 import { askWhy, reasonField } from "./desk.js";
-
-const OBSTACLES = {
-  inactive: t("has left", "已离职"),
-  unskilled: t("lacks the skill", "无此技能"),
-  off_hours: t("off duty", "不在工作时间"),
-  on_leave: t("on leave", "请假中"),
-  busy: t("busy", "有其他安排"),
-  too_far: t("too far away", "距离太远"),
-};
+import { OBSTACLES } from "./eligibility.js";
 
 const post = ({ id }, action, body) => api.post(`/v1/bookings/${id}/${action}`, body);
 const repoolField = (b) => b.merchant_id && {

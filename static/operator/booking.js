@@ -2,15 +2,15 @@
 
 import {
   BookingBadge, Button, Card, Copy, Facts, Loaded, Note, Row, STATE_TONES, Table, api, html, lazy, may, money, refusalName,
-  showDateTime, showMinutes, showSpan, t, useLiveEvent, useLoad, useTitle,
+  showDateTime, showMinutes, showSpan, t, useLiveEvent, useLoad, useState, useTitle,
 } from "kit";
 import { BookingActions } from "./booking-actions.js";
 import { Linked, TwoLines, Who, badgeOf } from "./desk.js";
-import { Named } from "./names.js";
+import { Eligibility } from "./eligibility.js";
 import { PushBadge, pushCause } from "./failed-pushes.js";
+import { Named } from "./names.js";
 
 const BookingMoney = lazy(() => import("./booking-money.js"));
-const Eligibility = lazy(async () => ({ default: (await import("./planning.js")).Eligibility }));
 
 const ACTIONS = {
   create: t("Booked", "下单"),
@@ -105,6 +105,7 @@ export default function Booking({ params: { id } }) {
     return { booking, history, pushes, extras };
   }, [id], { everyMs: 5000 });
   useLiveEvent("booking", ({ booking }) => booking.id === id && page.reload());
+  const [isWhyAsked, setWhyAsked] = useState(false);
   useTitle(page.data?.booking.service_name);
   return html`<${Loaded} of=${page}>${({ booking, history, pushes, extras }) => {
     const { start, end, state, move_request: asked, address: { city_id: cityId } } = booking;
@@ -120,7 +121,10 @@ export default function Booking({ params: { id } }) {
         <//>
         ${extras.length > 0 && html`<${Extras} ...${panel} extras=${extras} />`}
         ${pushes.length > 0 && html`<${Pushes} pushes=${pushes} cityId=${cityId} />`}
-        ${state === "pooled" && may("support") && html`<${Eligibility} ...${panel} />`}
+        ${may("support") && (state === "pooled" || isWhyAsked) && html`<${Eligibility} ...${panel} />`}
+        ${may("support") && state !== "pooled" && !isWhyAsked && html`<${Card} flush>
+          <${Row} icon="users" title=${t("Who could take it, and why not", "谁能接这一单，为什么不能")} onClick=${() => setWhyAsked(true)} />
+        <//>`}
         <${BookingMoney} ...${panel} />
       </div>
       <${Card} title=${t("History", "变更记录")}><${History} entries=${history} cityId=${cityId} /><//>

@@ -22,9 +22,12 @@ const STATES = {
 };
 const StateBadge = badgeOf(STATES);
 
+/** A webhook is addressed by its id, which tells the reader nothing. */
+const addressOf = ({ channel, address }) => (channel === "webhook" ? null : address);
+
 const show = (one) => openDialog({ title: CHANNELS[one.channel], wide: true }, () => html`
   <${Facts} items=${[
-    [t("To", "接收方"), one.address],
+    [t("To", "接收方"), addressOf(one)],
     [t("About", "相关对象"), linkTo(one.subject_id) && html`<${Linked} id=${one.subject_id} />`],
     [t("State", "状态"), html`<${StateBadge} of=${one.state} />`],
     [t("Tries", "尝试次数"), one.attempts],
@@ -39,8 +42,8 @@ export default function Deliveries({ query }) {
   const filter = filterIn("/deliveries", query);
   const retry = ({ id }) => () => api.post(`/v1/deliveries/${id}/retry`).then(deliveries.reload);
   const columns = [
+    { label: t("Message", "内容"), cell: (one) => html`<${TwoLines} top=${one.channel === "webhook" ? one.kind : one.text} under=${addressOf(one)} />` },
     { label: t("Sent", "时间"), cell: (one) => html`<${TwoLines} top=${showDateTime(one.at)} under=${CHANNELS[one.channel]} />` },
-    { label: t("Message", "内容"), cell: (one) => html`<${TwoLines} top=${one.channel === "webhook" ? one.kind : one.text} under=${one.address} />` },
     { label: t("State", "状态"), end: true, cell: (one) => html`<div class="row">
       <${StateBadge} of=${one.state} />
       ${one.state === "failed" && may() && html`<${Button} small onClick=${retry(one)}>${t("Try again", "重试")}<//>`}

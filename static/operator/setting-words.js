@@ -80,11 +80,11 @@ export const SETTING_GROUPS = [
     },
   },
   {
-    title: ["Recurring visits", "周期服务"],
+    title: ["Recurring visits", "定期服务"],
     settings: {
       series_ahead_days: {
         label: ["Book ahead", "提前生成预约"],
-        help: ["How far ahead the visits of a series are created.", "周期服务的预约单提前多少天生成。"],
+        help: ["How far ahead the visits of a series are created.", "定期服务的预约单提前多少天生成。"],
       },
       series_pool_days: {
         label: ["Enter the pool", "提前进入抢单池"],
