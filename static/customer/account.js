@@ -1,6 +1,6 @@
 // Who the customer is, their level, and the way to all that is theirs.
 
-import { Badge, Card, Loaded, Row, api, html, money, number, session, showDate, t, useLoad } from "kit";
+import { Badge, Button, Card, Loaded, Row, api, download, html, money, number, session, showDate, t, useLoad } from "kit";
 import { own } from "./own.js";
 import { UnpaidCheckouts } from "./reminders.js";
 
@@ -40,6 +40,9 @@ export default function Account() {
       <${Row} href="#/wallet" icon="wallet" title=${t("Wallet and top-up", "钱包与充值")} />
       <${Row} href="#/addresses" icon="pin" title=${t("Addresses", "常用地址")} />
       <${Row} href="#/inbox" icon="bell" title=${t("Inbox", "消息")} />
+    <//>
+    <${Button} quiet icon="download" onClick=${() => download(own("data"), null, "my-data.json")}>
+      ${t("Download all data about me", "下载我的全部数据")}
     <//>
   `;
 }

@@ -1,7 +1,7 @@
 // Saved addresses: which one the customer is booking for, and the dialogs that choose and edit them.
 
 import {
-  Button, Card, Loaded, LocationPicker, Row, Icon, api, cities, city, html, openDialog, openForm, recall, remember,
+  Button, Card, Icon, Loaded, LocationPicker, Row, api, cities, city, html, openDialog, openForm, recall, remember,
   setCity, signal, t, useLoad, useSignal,
 } from "kit";
 import { own, useAllOwn } from "./own.js";
@@ -10,6 +10,12 @@ const chosenId = signal(recall("address"));
 
 export const spellAddress = ({ district, text }) => [district, text].filter(Boolean).join(" · ");
 export const cityName = (id) => cities.find((one) => one.id === id)?.name;
+
+const describe = ({ label, address }) => ({
+  title: label || address.text,
+  text: [cityName(address.city_id), address.district, label && address.text].filter(Boolean).join(" · "),
+});
+const NO_ADDRESS = { title: t("Add your address", "添加地址"), text: t("To see who can come, and when", "看看谁能上门、何时有空") };
 
 export async function startInOwnCity() {
   if (recall("city")) return;
@@ -28,7 +34,7 @@ function Pin({ cityId, ...picker }) {
 export const placeFields = (cityId) => [
   {
     name: "address.text", label: t("Street, building and door", "详细地址"), required: true, maxLength: 500,
-    autocomplete: "street-address", placeholder: t("", "街道、小区、楼栋、门牌号"),
+    autocomplete: "street-address", placeholder: t("Road, number, flat", "街道、小区、楼栋、门牌号"),
   },
   { name: "address.district", label: t("District", "区县"), maxLength: 200, autocomplete: "address-level3" },
   {
@@ -55,8 +61,7 @@ export function editAddress(saved) {
 function pickAddress(all, current) {
   return openDialog({ title: t("Where?", "选择地址") }, (close) => html`
     <${Card} flush>${all.map((one) => html`<${Row} key=${one.id} icon="pin" onClick=${() => close(one)}
-      title=${one.label || one.address.text} text="${cityName(one.address.city_id)} · ${spellAddress(one.address)}"
-      end=${one === current ? html`<${Icon} name="check" />` : null} />`)}<//>
+      ...${describe(one)} end=${one === current ? html`<${Icon} name="check" />` : null} />`)}<//>
     <${Button} icon="plus" onClick=${async () => close(await editAddress())}>${t("New address", "新增地址")}<//>
   `);
 }
@@ -78,11 +83,9 @@ export function useWhere() {
   return { book, saved, address: saved?.address, choose };
 }
 
-export function Where({ where: { book, saved, address, choose } }) {
+export function Where({ where: { book, saved, choose } }) {
   return html`<${Loaded} of=${book}>${() => html`<${Card} flush>
-    <${Row} icon="pin" onClick=${choose}
-      title=${saved ? saved.label || address.text : t("Add your address", "添加地址")}
-      text=${saved ? spellAddress(address) : t("To see who can come, and when", "看看谁能上门、何时有空")}
+    <${Row} icon="pin" onClick=${choose} ...${saved ? describe(saved) : NO_ADDRESS}
       end=${saved && html`<span class="link">${t("Change", "更换")}</span>`} />
   <//>`}<//>`;
 }

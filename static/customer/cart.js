@@ -1,12 +1,14 @@
 // The cart: how many of each, and which of them to check out.
 
-import { Badge, Button, Card, Empty, Loaded, api, count, go, html, money, showDateTime, t, toast, explain, useLoad, useState } from "kit";
+import {
+  Badge, Button, Card, Empty, Loaded, api, count, go, html, money, showDateTime, t, useAction, useLoad, useState,
+} from "kit";
 import { Foot, Picture, Stepper } from "./looks.js";
 import { noteCart, own, readCart } from "./own.js";
 import { UnpaidCheckouts } from "./reminders.js";
 
 function Line({ line: { item, name, picture, price, product_id, can_buy }, isChosen, onChoose, change }) {
-  const setQuantity = (quantity) => change("PUT", { quantity }).catch((error) => toast(explain(error), "red"));
+  const setQuantity = useAction((quantity) => change("PUT", { quantity })).run;
   return html`<div class="list-row cart-line">
     <input type="checkbox" aria-label=${name} checked=${isChosen} disabled=${!can_buy} onChange=${onChoose} />
     <${Picture} src=${picture} kind=${item.service_id && "booking"} />

@@ -33,7 +33,8 @@ function Recommended() {
     .sort((a, b) => b.created_at.localeCompare(a.created_at)).slice(0, RECOMMENDATIONS_SHOWN);
   const target = ({ product_id, service_id, category }) => {
     if (product_id) return `#/products/${product_id}`;
-    return service_id ? `#/services/${service_id}` : `#/mall?${new URLSearchParams({ category })}`;
+    if (service_id) return `#/services/${service_id}`;
+    return category ? `#/mall?${new URLSearchParams({ category })}` : "#/coupons";
   };
   return fresh?.length > 0 && html`
     <h2 class="section">${t("For you", "为您推荐")}</h2>

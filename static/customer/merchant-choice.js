@@ -1,6 +1,6 @@
 // Whoever grabs it first, or one merchant at its own price.
 
-import { Badge, Card, Loaded, Row, Stars, api, html, number, openDialog, distanceKm, t, useLoad } from "kit";
+import { Badge, Card, Loaded, Row, Stars, api, distanceKm, html, number, openDialog, t, useLoad } from "kit";
 import { From } from "./looks.js";
 
 const STATUSES = {

@@ -1,7 +1,7 @@
 // Paying for a booking, a checkout or a top-up, in each of the ways that the installation has.
 
 import {
-  Button, Card, Loaded, Note, about, api, html, money, openDialog, t, toast, useEffect, useId, useLoad, useState,
+  Button, Card, Dialog, Loaded, Note, about, api, html, money, refusalName, t, toast, useEffect, useId, useLoad, useState,
 } from "kit";
 import { Option } from "./looks.js";
 import { own } from "./own.js";
@@ -36,20 +36,14 @@ function Scan({ payment: { id, amount, to_pay: toPay }, close }) {
   </div>`;
 }
 
-/** The payment once its payer has done their part, or undefined if they left off. */
-function complete(payment) {
-  if (payment.state !== "pending") return payment;
-  if (payment.method === "sandbox") return api.post(`/v1/sandbox/payments/${payment.id}/pay`);
-  if (!payment.to_pay?.code_url) throw { code: "unavailable" };
-  return openDialog({ title: METHODS.wechat.title }, (close) => html`<${Scan} payment=${payment} close=${close} />`);
-}
-
 /** `path` opens the payment, with `body` if it is a top-up: the wallet cannot pay into itself. */
 export function Pay({ path, body, amount, onPaid, mayPayCash }) {
   const group = useId();
   const [picked, setPicked] = useState();
   // An order hears of its payment a moment later, and until then must not ask to be paid again.
   const [isPaid, setPaid] = useState(false);
+  // Drawn here, so that the code goes as soon as there is nothing left to pay for.
+  const [scanning, setScanning] = useState();
   const wallet = useLoad(!body && own("wallet"));
   const balance = wallet.data?.balance ?? 0;
   const inWallet = {
@@ -64,14 +58,21 @@ export function Pay({ path, body, amount, onPaid, mayPayCash }) {
   const method = usable.includes(picked) ? picked : usable[0];
   const paid = amount > 0 && t(`Paid ${money(amount)}`, `已支付 ${money(amount)}`);
 
-  async function pay() {
-    const payment = await complete(await api.post(path, { ...body, method }));
-    if (payment?.state === "failed") throw { code: "gateway_refused" };
+  async function ended(payment) {
+    setScanning(undefined);
+    if (payment?.state === "failed") toast(refusalName("gateway_refused"), "red");
     if (payment?.state === "paid") {
       if (body) toast(paid);
       else setPaid(true);
     }
     await onPaid();
+  }
+  async function pay() {
+    const payment = await api.post(path, { ...body, method });
+    if (payment.state !== "pending") return ended(payment);
+    if (method === "sandbox") return ended(await api.post(`/v1/sandbox/payments/${payment.id}/pay`));
+    if (!payment.to_pay?.code_url) throw { code: "unavailable" };
+    setScanning(payment);
   }
   if (isPaid) return html`<${Note} tone="green" role="status">${paid}<//>`;
   return html`<${Card} flush title=${t("Pay", "支付方式")}>
@@ -84,5 +85,6 @@ export function Pay({ path, body, amount, onPaid, mayPayCash }) {
           : html`<${Note} tone="amber">${t("There is no way to pay this here. Please contact support.", "暂无可用的在线支付方式，请联系客服。")}<//>`}
         ${mayPayCash && html`<p class="muted small">${t("Or give the worker cash, and they record it.", "也可以付现金，由服务人员登记。")}</p>`}
       </div>`}<//>
+    ${scanning && html`<${Dialog} title=${METHODS.wechat.title} onClose=${ended}><${Scan} payment=${scanning} close=${ended} /><//>`}
   <//>`;
 }

@@ -1,5 +1,7 @@
 """The customer's app: a checkout from end to end, and every screen in both languages."""
 
+import asyncio
+
 from playwright.async_api import expect
 
 from tests.browser.devices import go, press
@@ -89,7 +91,7 @@ async def test_every_screen_opens_in_both_languages_and_shows_markup_as_text(mal
         "/inbox": "Cleaning",
     }
 
-    for language, tab in (("en", "Bookings"), ("zh", "预约单")):
+    async def tour(language, tab):
         page = await devices.open("customer", mall.customer, at="/me", language=language)
         await expect(page.get_by_role("link", name=tab, exact=True)).to_be_visible()
         for path, text in showing.items():
@@ -98,4 +100,5 @@ async def test_every_screen_opens_in_both_languages_and_shows_markup_as_text(mal
             await expect(screen).to_contain_text(text)
             await expect(screen.locator(".loading")).to_have_count(0)
             assert not await screen.locator("[role=alert], img").count(), path
-        await page.close()
+
+    await asyncio.gather(tour("en", "Bookings"), tour("zh", "预约单"))
