@@ -4,6 +4,7 @@ import {
   Button, Card, Field, api, confirm, go, html, money, now, openDialog, openForm, percent, showDateTime, t, useList, useLoad, useState,
 } from "kit";
 import { Named } from "../names.js";
+import { ignoreEnter } from "../office/choices.js";
 import { Listing, Sections, State, buttons, joined, twoLines } from "../office/lists.js";
 import { Split } from "./split.js";
 
@@ -24,7 +25,8 @@ function Example({ rates: { fee_bp = 0, referral_bp = 0, merchant_coupon_bp = 0 
   const coupon = Math.min(sale.coupon || 0, gross);
   const [share, fee, referral] = [part(coupon, merchant_coupon_bp), part(gross, fee_bp), part(gross, referral_bp)];
   const split = { gross, share, fee, referral, subsidy: coupon - share, merchant: gross - share - fee };
-  const field = (name, label) => html`<${Field} type="money" label=${label} value=${sale[name]} onChange=${(value) => setSale({ ...sale, [name]: value })} />`;
+  const field = (name, label) => html`<${Field} type="money" label=${label} value=${sale[name]} onKeyDown=${ignoreEnter}
+    onChange=${(value) => setSale({ ...sale, [name]: value })} />`;
   return html`<${Card} title=${t("A worked example", "分账示例")}>
     <div class="filters">${field("gross", t("A visit of", "订单金额"))}${field("coupon", t("With a coupon of", "使用优惠券"))}</div>
     <${Split} of=${{ ...split, fee_bp: fee_bp || 0, referral_bp, merchant_coupon_bp }} />

@@ -18,6 +18,9 @@ export const KnownCategories = ({ names }) => html`<datalist id="categories">${n
 /** The categories to choose from, with one that is `held` although nothing is in it now. */
 export const categoryOptions = (categories, held) => [...new Set([...categories.map(({ name }) => name), held])];
 
+/** For an input that is only an aid: Enter in it must not send the form around it. */
+export const ignoreEnter = (event) => event.key === "Enter" && event.preventDefault();
+
 export function ProductPicker({ value, onChange, required }) {
   const [q, setQ] = useState();
   const { items } = useList("/v1/products", { q: q?.trim() || undefined });
@@ -25,7 +28,7 @@ export function ProductPicker({ value, onChange, required }) {
   const held = value && !items.some(({ id }) => id === value) && [value, name ?? "…"];
   return html`<div class="side-by-side">
     <${Field} type="select" aria-label=${t("Product", "商品")} required=${required} options=${[held, ...items]} value=${value} onChange=${onChange} />
-    <${Field} type="search" placeholder=${t("Narrow by name", "按名称筛选")} maxLength="200" value=${q} onChange=${setQ} />
+    <${Field} type="search" placeholder=${t("Narrow by name", "按名称筛选")} maxLength="200" value=${q} onChange=${setQ} onKeyDown=${ignoreEnter} />
   </div>`;
 }
 
