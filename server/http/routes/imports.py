@@ -11,9 +11,10 @@ from core.refusals import Code, not_found
 from core.transactions import Tx
 from server.accounts.roles import ADMINS
 from server.http.problems import respond
-from server.http.reading import idempotency_key, raw_body
+from server.http.reading import bearer_token, idempotency_key, raw_body
 from server.http.routes.exports import A_FILE, send_sheet
 from server.http.routing import Routes
+from server.http.sealing import fingerprint, opened, sealed
 from server.imports import importing
 from server.imports.importing import ImportWish, Outcome
 from server.imports.tables import MOST_BYTES
@@ -67,11 +68,16 @@ async def post_import(
                     raise importing.refusal_of(outcome)
                 return Answer(200, msgspec.json.encode(outcome))
 
-            # A dry run changes nothing, and its answer would keep people's names for a day.
-            if (key := idempotency_key(request)) is None or not query.commit:
+            if (key := idempotency_key(request)) is None:
                 return await act()
-            asked = hashlib.sha256(msgspec.json.encode([kind, query]) + data).digest()
-            return await once(tx, actor, key, asked, act)
+
+            # The answer quotes people's names, which must not outlive their erasure readably.
+            async def act_and_seal() -> Answer:
+                return sealed(await act(), token)
+
+            token = bearer_token(request)
+            asked = fingerprint(request.path, [query, hashlib.sha256(data).hexdigest()], token)
+            return opened(await once(tx, actor, key, asked, act_and_seal), token)
 
         return respond(await node.transactions.run(run, importing.IMPORT_WITHIN_S))
 
