@@ -54,6 +54,8 @@ async def create_customer(tx: Tx, actor: Actor, new: NewCustomer) -> Customer:
 async def set_blocked(tx: Tx, actor: Actor, id: str, blocked: bool, reason: str | None) -> Customer:
     """A blocked customer cannot book. What it has booked stands."""
     customer = await CUSTOMERS.get(tx.conn, id, lock=True)
+    if await tx.conn.fetchval("SELECT true FROM erasures WHERE customer_id = $1", id):
+        raise Refusal(Code.WRONG_STATE, "This customer has been erased, and stays blocked.")
     if customer.blocked != blocked:
         customer.blocked = blocked
         await CUSTOMERS.update(tx.conn, customer)

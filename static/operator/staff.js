@@ -1,6 +1,6 @@
 // The accounts of admins, support and finance.
 
-import { Badge, Button, Card, Empty, Loaded, Table, api, confirm, html, openForm, roleName, session, t, useList } from "kit";
+import { Badge, Button, Card, Empty, Loaded, Table, api, confirm, explain, html, openForm, roleName, session, t, toast, useList } from "kit";
 import { NEW_USERNAME, USERNAME_TAKEN, newPasswordFields, saying, typedTwice } from "../kit/sign-in-parts.js";
 import { invite, passwordState, refusedForLastAdmin } from "./invitation.js";
 
@@ -74,7 +74,7 @@ export default function Staff() {
   const empty = html`<${Empty} icon="users" title=${t("No staff accounts yet", "还没有员工账号")}
     text=${t("Add your own first, as an admin. Then you can sign in by password instead of the token.", "请先为自己添加一个管理员账号，之后即可用密码代替令牌登录。")} />`;
   return html`<${Card} flush title=${t("Accounts", "员工账号")}
-    actions=${html`<${Button} primary icon="plus" onClick=${add}>${t("Add staff", "添加员工")}<//>`}>
+    actions=${html`<${Button} primary icon="plus" onClick=${() => void add().catch((error) => toast(explain(error), "red"))}>${t("Add staff", "添加员工")}<//>`}>
     <${Loaded} of=${staff} empty=${empty}>${(rows) => html`<${Table} rows=${rows} columns=${columns} />`}<//>
   <//>`;
 }

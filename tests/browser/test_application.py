@@ -32,7 +32,7 @@ async def test_a_merchant_applies_is_rejected_corrects_it_and_signs_in(scene, de
         "Type it again": PASSWORD,
     }
     await fill(phone, answers)
-    await phone.get_by_text("Cleaning").click()
+    await phone.get_by_label("Cleaning").check()
     scan = {"name": "licence.pdf", "mimeType": "application/pdf", "buffer": PDF}
     await phone.get_by_label("Licence and ID scans").set_input_files(scan)
     await press(phone, "Submit application")

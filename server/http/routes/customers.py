@@ -40,13 +40,13 @@ async def get_customer(conn: Conn, actor: Actor, id: str) -> Customer:
     return await read_customer(conn, actor, id)
 
 
-@route("POST /v1/customers/{id}/block", SUPPORT)
+@route("POST /v1/customers/{id}/block", SUPPORT, refusals=(Code.WRONG_STATE,))
 async def block_customer(tx: Tx, actor: Actor, id: str, body: Reason) -> Customer:
     """Stop a customer from booking"""
     return await set_blocked(tx, actor, id, True, body.reason)
 
 
-@route("POST /v1/customers/{id}/unblock", SUPPORT)
+@route("POST /v1/customers/{id}/unblock", SUPPORT, refusals=(Code.WRONG_STATE,))
 async def unblock_customer(tx: Tx, actor: Actor, id: str, body: Reason) -> Customer:
     """Let a customer book again"""
     return await set_blocked(tx, actor, id, False, body.reason)

@@ -43,7 +43,9 @@ async def test_a_worker_of_two_merchants_chooses_and_a_dismissed_one_is_shut_out
     code = await code_for(node, PHONE)
     assert (await enter(node, code, "worker")).outcome == "not_found"
     here = await scene.add_worker(firms[0], phone="+86 137-0000-0001")
-    there = await scene.add_worker(firms[1], phone="".join(chr(0xFF10 + int(n)) for n in "13700000001"))
+    there = await scene.add_worker(
+        firms[1], phone="".join(chr(0xFF10 + int(n)) for n in "13700000001")
+    )
     await scene.add_worker(firms[1], phone="13900000001")
 
     choices = (await enter(node, code, "worker")).body["workers"]

@@ -105,6 +105,7 @@ async def test_all_that_is_exported_is_erased_from_every_column_and_the_books_ho
     assert (await mall.read(neighbours))["note"] == "A neighbour's note"
     for kind in ("bookings", "goods-orders", "checkouts", "series"):
         assert await mall.admin.items(f"/v1/{kind}", customer_id=mall.customer.id)
+    assert await mall.admin.outcome(f"POST {own}/unblock") == "wrong_state"
     await mall.add_customer(phone=PHONE)
 
     for change in ("UPDATE audit_log SET action = ''", "DELETE FROM booking_history"):

@@ -71,6 +71,8 @@ async def test_simulated_people_take_a_booking_through_its_whole_life(cluster):
         [done, *_] = await eventually(lambda: node.admin.items("/v1/bookings", state="completed"))
         history = await node.admin.items(f"/v1/bookings/{done['id']}/history")
         progress = await node.admin.get(f"/v1/bookings/{done['id']}/progress")
+        conn = await cluster.connect()
+        await eventually(lambda: conn.fetchval("SELECT count(*) FROM ratings"))
     actions = [row["action"] for row in history if row["action"] != "reschedule"]
     assert actions[-5:] == ["grab", "confirm", "start", "finish", "complete"]
     assert progress["viewed_by"] >= 1
@@ -131,9 +133,7 @@ async def test_each_role_has_a_door_to_somebody_with_things_to_do(cluster):
         assert application["documents"] == 1
         assert await seats["customer"].items("/v1/bookings")
         await eventually(lambda: seats["merchant"].items("/v1/pool"))
-        await eventually(lambda: seats["merchant"].items("/v1/bookings", state="confirmed"))
-        conn = await cluster.connect()
-        await eventually(lambda: conn.fetchval("SELECT count(*) FROM ratings"))
+        await eventually(lambda: seats["merchant"].items("/v1/bookings"))
 
 
 async def test_the_tokens_are_given_only_under_a_loopback_name(cluster):

@@ -175,7 +175,8 @@ async def test_no_odd_text_in_a_path_or_query_breaks_a_route(scene, samples):
                     assert reply.outcome in ("invalid", "not_found"), (sample.line, text)
         for sample, field in each_field(samples, "query"):
             query = "&".join(f"{k}={v}" for k, v in (sample.query | {field.name: text}).items())
-            reply = await scene.admin.request("GET", URL(f"{sample.path}?{query}", encoded=True))
+            url = URL(f"{sample.path}?{query}", encoded=True)
+            reply = await scene.admin.request(sample.method, url, sample.body)
             assert reply.status < 500, (sample.line, field.name, text)
             if text == "%00":
                 assert_invalid(reply, f"`{field.name}`", sample)

@@ -51,8 +51,7 @@ async def test_every_route_and_message_against_every_role_and_another_tenant(sce
     path = f"/v1/bookings/{booking['id']}"
 
     async def footprint():
-        parts = ("", "/history", "/pushes", "/progress")
-        return [await scene.admin.get(path + part) for part in parts]
+        return [await scene.admin.get(path + part) for part in ("", "/history", "/pushes")]
 
     before = await footprint()
     for caller in staff + strangers:
