@@ -8,7 +8,6 @@ from msgspec import UNSET, Meta, UnsetType, field
 from core.actors import Actor
 from core.audit import audit
 from core.fields import Id, Input, Money, Note, Time, utc
-from core.ids import new_id
 from core.refusals import Code, Refusal, invalid
 from core.transactions import Tx
 from dispatch.bookings.book import NewBooking, draft
@@ -72,12 +71,7 @@ async def begin_series(tx: Tx, actor: Actor, new: NewSeries) -> Series:
     wish = NewBooking(new.service_id, new.start, new.address, new.note, new.merchant_id)
     wish.pass_id, wish.customer_id = new.pass_id, customer_id
     first = await draft(tx, actor, wish)
-    # A series keeps of its first visit the fields that they both have.
-    shared = set(Series.__struct_fields__) & set(first.__struct_fields__)
-    kept = {name: getattr(first, name) for name in shared}
-    own = {"id": new_id("ser"), "state": "active", "merchant_id": new.merchant_id}
-    starts = {"every": new.every, "first_start": first.starts_at, "next_start": first.starts_at}
-    series = Series(**kept | own | starts)
+    series = Series.like(first, new.every)
     await _check_pass(tx, series)
     await SERIES.insert(tx.conn, series)
     if first.starts_at <= horizon(tx):

@@ -9,8 +9,10 @@ from msgspec import Struct
 from core.actors import Actor
 from core.database import Conn, Table
 from core.geo import Location
+from core.ids import new_id
 from core.refusals import not_found
 from dispatch.bookings.book import NewBooking
+from dispatch.bookings.booking import Booking
 from dispatch.series.turns import Every, turns
 from ledger.directory.addresses import Address
 
@@ -37,6 +39,14 @@ class Series(Struct):
     note: str | None
     merchant_id: str | None
     pass_id: str | None
+
+    @classmethod
+    def like(cls, first: Booking, every: Every) -> "Series":
+        what = first.customer_id, first.city_id, first.timezone, first.service_id
+        when = every, first.starts_at, first.starts_at
+        where = first.address, first.district, first.lat, first.lng
+        how = first.note, first.chosen_merchant_id, first.pass_id
+        return cls(new_id("ser"), 1, "active", *what, first.service_name, *when, *where, *how)
 
     @property
     def place(self) -> Address:
