@@ -23,6 +23,8 @@ _LULL = timedelta(minutes=9)
 # Its stand-in has taken some of these by the time that rivals look at the rest.
 _STAND_IN_WAITS_S = (30, 40)
 _TAKES = 0.45
+# The usual 10 would give the visitor's offers away after 20 real seconds.
+_AUTO_ASSIGN_MINUTES = 30
 
 _LICENCE = b"""%PDF-1.4
 1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
@@ -42,6 +44,7 @@ async def set_up_seats(admin: Caller, city: City, clock: DemoClock) -> dict[str,
     staff = {role: f"sample-{role}" for role in ("admin", "support", "finance")}
     known = {member["id"] for member in await admin.items("/v1/staff")}
     if staff["admin"] not in known:
+        await admin.put("/v1/settings/auto_assign_minutes", value=_AUTO_ASSIGN_MINUTES)
         await _apply(admin, city)
         await _furnish(admin, city, clock)
     for role, username in staff.items():
