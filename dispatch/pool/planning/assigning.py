@@ -24,7 +24,7 @@ from dispatch.shops.merchants import load_merchants
 
 log = logging.getLogger(__name__)
 
-PLAN_WITHIN_S = 6
+PLAN_WITHIN_S = 8
 _EVERY = timedelta(seconds=30)
 # A round must end within its lease. What it leaves is planned again by the next.
 _LAST_CITY_BEGINS_S = 12

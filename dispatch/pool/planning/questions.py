@@ -21,7 +21,7 @@ MAX_PROBLEM_BYTES = 24 * 1024 * 1024
 BREAK = timedelta(hours=8)
 
 Minutes = Annotated[int, Meta(ge=0, le=10**6)] | Annotated[float, Meta(ge=0, le=10**6)]
-Place = Annotated[int, Meta(ge=0, description="A row and column of `travel_minutes`")]
+Place = Annotated[int, Meta(ge=0, le=10**6, description="A row and column of `travel_minutes`")]
 Travel = Literal["straight_lines", "roads"]
 
 
