@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from playwright.async_api import expect
 
+from bench.proxy import Proxy
 from tests.browser.devices import go, press
-from tests.kit.proxy import Proxy
 from tests.kit.waiting import eventually
 
 OFFLINE = "Offline. This is your last known schedule."

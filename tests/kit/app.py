@@ -7,27 +7,17 @@ from itertools import count
 import aiohttp
 import msgpack
 
+from bench.replica import GREETED_WITH, Replica
 from tests.kit.waiting import eventually
 
-_SNAPSHOTS = {
-    "pool": ("offers", "booking_id"),
-    "bookings": ("bookings", "id"),
-    "schedule": ("jobs", "booking_id"),
-}
-_GREETED_WITH = {"merchant": {"pool", "bookings"}, "customer": {"bookings"}, "worker": {"schedule"}}
 
-
-class App:
+class App(Replica):
     def __init__(self, ws, encoding):
+        super().__init__()
         self.ws = ws
         self.encoding = encoding
         self._transport = ws._conn.transport
-        self.me = None
         self.messages = []
-        self.pool, self.bookings, self.schedule = {}, {}, {}
-        self._versions = {name: {} for name in _SNAPSHOTS}
-        self._parts = {name: [] for name in _SNAPSHOTS}
-        self._synced = set()
         self._results = {}
         self._refs = count()
         self._reader = asyncio.create_task(self._read())
@@ -41,8 +31,8 @@ class App:
 
     async def sign_in(self, caller, **hello):
         await self.send({"type": "hello", "token": caller.token, **hello})
-        expected = _GREETED_WITH.get(caller.role, {"bookings"} if hello else set())
-        await eventually(lambda: self.me and self._synced >= expected)
+        expected = GREETED_WITH.get(caller.role, {"bookings"} if hello else set())
+        await eventually(lambda: self.me and self.synced >= expected)
 
     async def send(self, *messages):
         if self.encoding == "json":
@@ -83,10 +73,6 @@ class App:
     def read_again(self):
         self._transport.resume_reading()
 
-    @property
-    def collections(self):
-        return {name: getattr(self, name) for name in _SNAPSHOTS}
-
     def heard(self, type):
         return [message for message in self.messages if message["type"] == type]
 
@@ -106,41 +92,8 @@ class App:
             decode = json.loads if self.encoding == "json" else msgpack.unpackb
             for message in decode(frame.data):
                 self.messages.append(message)
-                self._apply(dict(message))
-
-    def _apply(self, message):
-        type = message.pop("type")
-        if type == "welcome":
-            self.me = message
-        elif type == "result":
-            self._results[message["ref"]] = message
-        elif type in _SNAPSHOTS:
-            self._take_part(type, message)
-        elif type in ("offer", "offer_closed"):
-            self._merge("pool", message["booking_id"], message, type == "offer")
-        elif type in ("job", "job_removed"):
-            self._merge("schedule", message["booking_id"], message, type == "job")
-        elif type == "booking":
-            booking = message["booking"]
-            lost = self.me["role"] == "merchant" and booking["merchant_id"] != self.me["id"]
-            over = booking["state"] in ("completed", "cancelled")
-            self._merge("bookings", booking["id"], booking, not (lost or over))
-
-    def _take_part(self, name, part):
-        items, key = _SNAPSHOTS[name]
-        self._parts[name] += part[items]
-        if not part["more"]:
-            whole, self._parts[name] = self._parts[name], []
-            setattr(self, name, {item[key]: item for item in whole})
-            self._versions[name] = {item[key]: item["version"] for item in whole}
-            self._synced.add(name)
-
-    def _merge(self, name, id, item, stays):
-        assert name in self._synced or self.me["role"] not in _GREETED_WITH, "before the snapshot"
-        assert not self._parts[name], "between the parts of a snapshot"
-        if item["version"] >= self._versions[name].get(id, 0):
-            self._versions[name][id] = item["version"]
-            if stays:
-                getattr(self, name)[id] = item
-            else:
-                getattr(self, name).pop(id, None)
+                if message["type"] == "result":
+                    self._results[message["ref"]] = {
+                        name: value for name, value in message.items() if name != "type"
+                    }
+                self.apply(dict(message))

@@ -5,10 +5,10 @@ from contextlib import AsyncExitStack
 import aiohttp
 import asyncpg
 
+from bench.proxy import Proxy
 from server.app import run_node
 from server.config import Config
 from tests.kit.caller import Caller
-from tests.kit.proxy import Proxy
 from tests.kit.waiting import eventually
 
 ADMIN_TOKEN = "the-standing-token-of-the-tests"
