@@ -1,0 +1,15 @@
+"""The id of the request that the present work is for. Log lines and outbox rows carry it."""
+
+from collections.abc import Iterable
+from contextvars import ContextVar
+from itertools import islice
+
+MOST_IDS = 8
+
+REQUEST_ID: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+
+def trace_batch(ids: Iterable[str | None]) -> None:
+    """From here on, this task works for several requests at once, and names the first few."""
+    distinct = dict.fromkeys(one for some in ids if some for one in some.split(","))
+    REQUEST_ID.set(",".join(islice(distinct, MOST_IDS)) or None)
