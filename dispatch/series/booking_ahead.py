@@ -45,33 +45,35 @@ async def book_ahead(tx: Tx, series: Series) -> None:
     decided = {turn.planned for turn in later}
     for start in takewhile(lambda start: start <= until, series.turns(since)):
         if start not in decided:
-            await _book_or_report(tx, series, start)
+            await book_or_report(tx, series, start, start)
     series.next_start = next(start for start in series.turns(since) if start > until)
     await SERIES.update(tx.conn, series)
 
 
-async def book_turn(tx: Tx, actor: Actor, series: Series, visit: Booking) -> None:
+async def book_turn(
+    tx: Tx, actor: Actor, series: Series, visit: Booking, planned: datetime
+) -> None:
     """`visit` is a draft. It waits in `created`, unless it is already near."""
     visit.series_id = series.id
     created = await enter(tx, actor, visit, None, 0)
     await save(tx, created, *await pooling(tx, visit))
-    await TURNS.insert(tx.conn, Turn(series.id, visit.starts_at, visit.id))
+    await TURNS.insert(tx.conn, Turn(series.id, planned, visit.id))
 
 
-async def _book_or_report(tx: Tx, series: Series, start: datetime) -> None:
+async def book_or_report(tx: Tx, series: Series, start: datetime, planned: datetime) -> None:
     visit = None
     try:
         async with tx.savepoint():
             visit = await draft(tx, SYSTEM, series.wish(start))
-            await book_turn(tx, SYSTEM, series, replace(visit))
+            await book_turn(tx, SYSTEM, series, replace(visit), planned)
     except Refusal as refusal:
         if refusal.code.status != 409:
             raise
         if refusal.code is Code.PASS_UNAVAILABLE:
             series.pass_id, series.version = None, series.version + 1
             await _tell(tx, series, wordings.PASS_USED_UP, start)
-            return await _book_or_report(tx, series, start)
-        await TURNS.insert(tx.conn, Turn(series.id, start, refused=refusal.code.word))
+            return await book_or_report(tx, series, start, planned)
+        await TURNS.insert(tx.conn, Turn(series.id, planned, refused=refusal.code.word))
         await _report(tx, series, start, refusal.code, visit)
 
 

@@ -1,7 +1,7 @@
 """What a customer does with a series: begin it, skip a turn, and change or end the rest."""
 
 from datetime import datetime, timedelta
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import UNSET, Meta, UnsetType, field
 
@@ -13,7 +13,8 @@ from core.transactions import Tx
 from dispatch.bookings.book import NewBooking, draft
 from dispatch.bookings.booking import BOOKINGS
 from dispatch.bookings.cancel import Cancelling, cancel
-from dispatch.series.booking_ahead import book_ahead, book_turn, horizon
+from dispatch.bookings.states import allows, require
+from dispatch.series.booking_ahead import book_ahead, book_or_report, book_turn, horizon
 from dispatch.series.series import SERIES, TURNS, Series, Turn, read_series
 from dispatch.series.turns import Every
 from ledger.directory.addresses import Address
@@ -61,6 +62,11 @@ class SeriesChange(Ending, kw_only=True):
     pass_id: Id | UnsetType | None = UNSET
 
 
+class _Freed(NamedTuple):
+    start: datetime
+    planned: datetime
+
+
 async def begin_series(tx: Tx, actor: Actor, new: NewSeries) -> Series:
     """Whatever refuses its first visit refuses the series."""
     customer_id = actor.acting_as("customer", new.customer_id)
@@ -72,10 +78,10 @@ async def begin_series(tx: Tx, actor: Actor, new: NewSeries) -> Series:
     wish.pass_id, wish.customer_id = new.pass_id, customer_id
     first = await draft(tx, actor, wish)
     series = Series.like(first, new.every)
-    await _check_pass(tx, series)
+    await _check_pass(tx, series, first.starts_at)
     await SERIES.insert(tx.conn, series)
     if first.starts_at <= horizon(tx):
-        await book_turn(tx, actor, series, first)
+        await book_turn(tx, actor, series, first, first.starts_at)
     await book_ahead(tx, series)
     return series
 
@@ -86,6 +92,8 @@ async def skip_turn(tx: Tx, actor: Actor, id: str, wish: Skipping) -> Series:
     series = await read_series(tx.conn, actor, id, lock=True)
     for turn in await TURNS.select(tx.conn, "WHERE series_id = $1 AND planned = $2", id, planned):
         if turn.booking_id:
+            # For staff, cancelling a visit that has begun would be an arbitration.
+            require(await BOOKINGS.get(tx.conn, turn.booking_id, lock=True), "cancel")
             how = Cancelling("Skipped.", wish.fee, customer_id=series.customer_id)
             await cancel(tx, actor, turn.booking_id, how)
         return series
@@ -101,7 +109,9 @@ async def skip_turn(tx: Tx, actor: Actor, id: str, wish: Skipping) -> Series:
 async def change_series(tx: Tx, actor: Actor, id: str, change: SeriesChange) -> Series:
     """Whatever refuses the first of the new visits leaves the series as it was."""
     start = change.start and utc(change.start, "start")
-    series, since = await _give_up_the_rest(tx, actor, id, change)
+    series, since, freed = await _give_up_the_rest(tx, actor, id, change)
+    if start:
+        await _require_after_the_kept(tx, id, start, since)
     if change.address is not None:
         if change.address.city_id != series.city_id:
             raise invalid("address.city_id", "a series stays in its city")
@@ -112,29 +122,35 @@ async def change_series(tx: Tx, actor: Actor, id: str, change: SeriesChange) -> 
     if change.pass_id is not UNSET:
         series.pass_id = change.pass_id
 
-    decided = await TURNS.select(tx.conn, "WHERE series_id = $1 AND planned >= $2", id, tx.now())
-    taken = {turn.planned for turn in decided}
+    taken = await _decided(tx, id)
     series.next_start = start or next(at for at in series.turns(since) if at not in taken)
     if start or change.every not in (None, series.every):
         series.first_start, series.every = series.next_start, change.every or series.every
-    first = await draft(tx, actor, series.wish(series.next_start))
-    await _check_pass(tx, series)
-    if first.starts_at <= horizon(tx) and first.starts_at not in taken:
-        await book_turn(tx, actor, series, first)
+        freed = [] if start else [one for one in freed if one.planned < series.next_start]
+    # Each at its own time: one that was moved, or is of an earlier rhythm, is on none of the turns.
+    soonest, *others = sorted(freed) or [_Freed(series.next_start, series.next_start)]
+    first = await draft(tx, actor, series.wish(soonest.start))
+    await _check_pass(tx, series, soonest.start)
+    if freed or (soonest.start <= horizon(tx) and soonest.planned not in taken):
+        await book_turn(tx, actor, series, first, soonest.planned)
+    for one in others:
+        await book_or_report(tx, series, *one)
     await book_ahead(tx, series)
     await audit(tx, actor, "series.changed", id, {"from": since})
     return series
 
 
 async def end_series(tx: Tx, actor: Actor, id: str, ending: Ending) -> Series:
-    series, since = await _give_up_the_rest(tx, actor, id, ending)
+    series, since, _ = await _give_up_the_rest(tx, actor, id, ending)
     series.state = "ended"
     await SERIES.update(tx.conn, series)
     await audit(tx, actor, "series.ended", id, {"from": since})
     return series
 
 
-async def _give_up_the_rest(tx: Tx, actor: Actor, id: str, rest: Ending) -> tuple[Series, datetime]:
+async def _give_up_the_rest(
+    tx: Tx, actor: Actor, id: str, rest: Ending
+) -> tuple[Series, datetime, list[_Freed]]:
     """Frees the turns from the given time on, but those that were skipped or must stay."""
     since = max(tx.now(), utc(rest.since or tx.now(), "from"))
     series = await read_series(tx.conn, actor, id, lock=True)
@@ -142,38 +158,61 @@ async def _give_up_the_rest(tx: Tx, actor: Actor, id: str, rest: Ending) -> tupl
     if rest.version not in (None, series.version):
         raise Refusal(Code.VERSION_CONFLICT, f"The series is now at version {series.version}.")
     # The turns before it would be lost, since they have no bookings yet.
-    if since > series.next_start:
-        raise invalid("from", f"must not be after {series.next_start.isoformat()}")
+    taken = await _decided(tx, id)
+    latest = next(at for at in series.turns(series.next_start) if at not in taken)
+    if since > latest:
+        raise invalid("from", f"must not be after {latest.isoformat()}")
     series.version += 1
     free = Cancelling("The series was changed or ended.", 0, customer_id=series.customer_id)
-    cancelled = []
+    starts: dict[str, datetime] = {}
     for visit in await BOOKINGS.select(
         tx.conn,
         """WHERE id IN (SELECT booking_id FROM series_visits WHERE series_id = $1)
-           AND starts_at >= $2 AND state <> 'cancelled' ORDER BY id""",
+           AND starts_at >= $2 AND state <> 'cancelled' ORDER BY id FOR NO KEY UPDATE""",
         id,
         since,
     ):
+        if not allows(visit, "cancel"):
+            continue
         try:
             async with tx.savepoint():
-                cancelled.append((await cancel(tx, actor, visit.id, free)).id)
+                await cancel(tx, actor, visit.id, free)
+            starts[visit.id] = visit.starts_at
         except Refusal as refusal:
-            if refusal.code not in (Code.PRICE_CHANGED, Code.WRONG_STATE):
+            if refusal.code is not Code.PRICE_CHANGED:
                 raise
-    await tx.conn.execute(
+    turns = await tx.conn.fetch(
         """DELETE FROM series_visits WHERE series_id = $1
-           AND (booking_id = ANY($2) OR (refused IS NOT NULL AND planned >= $3))""",
+           AND (booking_id = ANY($2) OR (refused IS NOT NULL AND planned >= $3))
+           RETURNING booking_id, planned""",
         id,
-        cancelled,
+        list(starts),
         since,
     )
-    return series, since
+    return series, since, [_Freed(starts[visit], planned) for visit, planned in turns if visit]
 
 
-async def _check_pass(tx: Tx, series: Series) -> None:
+async def _decided(tx: Tx, id: str) -> set[datetime]:
+    turns = await TURNS.select(tx.conn, "WHERE series_id = $1 AND planned >= $2", id, tx.now())
+    return {turn.planned for turn in turns}
+
+
+async def _require_after_the_kept(tx: Tx, id: str, start: datetime, since: datetime) -> None:
+    """Else the old rhythm and the new would run side by side until `since`."""
+    last = await tx.conn.fetchval(
+        """SELECT max(starts_at) FROM series_visits JOIN bookings ON id = booking_id
+           WHERE series_visits.series_id = $1 AND starts_at < $2 AND state <> 'cancelled'""",
+        id,
+        since,
+    )
+    if last and last > tx.now() and start <= last:
+        raise invalid("start", f"must be after the visit at {last.isoformat()}, which stays")
+
+
+async def _check_pass(tx: Tx, series: Series, start: datetime) -> None:
     if series.pass_id:
         is_direct = series.merchant_id is not None
-        visit = Visit(series.customer_id, series.service_id, series.next_start, is_direct)
+        visit = Visit(series.customer_id, series.service_id, start, is_direct)
         await next_visit(tx, series.pass_id, visit, lock=False)
 
 

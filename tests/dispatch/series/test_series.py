@@ -158,3 +158,46 @@ async def test_two_nodes_book_each_turn_once(cluster, scene):
     starts = [booking["start"] for booking in await scene.customer.items("/v1/bookings")]
     assert sorted(starts) == [scene.at("10:00", day) for day in (1, 8, 15, 22)]
     assert list(await visits(scene, series)) == sorted(starts)
+
+
+async def test_a_new_note_keeps_visits_that_were_moved_or_are_of_an_earlier_rhythm(scene):
+    await scene.add_merchant()
+    series = await begin(scene)
+    path = f"/v1/series/{series['id']}"
+    await scene.move((await visits(scene, series))[scene.at("10:00", 1)], "15:00", day=2)
+    await scene.customer.put(path, **{"from": scene.at("10:00", 15)}, start=scene.at("14:00", 16))
+    before = await states(scene, series)
+    assert len(before) == 4
+
+    await scene.customer.put(path, **{"from": scene.at("15:00", 2)}, note="Ring twice")
+    assert await states(scene, series) == before
+    notes = [(await scene.read(one))["note"] for one in (await visits(scene, series)).values()]
+    assert notes == ["Ring twice"] * 4
+
+
+async def test_the_rest_begins_after_the_visits_before_it_and_may_follow_a_skip(scene):
+    await scene.add_merchant()
+    series = await begin(scene)
+    path = f"/v1/series/{series['id']}"
+    doubled = {"from": scene.at("10:00", 22), "start": scene.at("14:00", 1)}
+    assert await scene.customer.outcome(f"PUT {path}", **doubled) == "invalid"
+
+    await scene.customer.post(f"{path}/skip", planned=scene.at("10:00", 29))
+    assert await scene.customer.outcome(f"POST {path}/end", **{"from": scene.at("10:00", 43)}) == (
+        "invalid"
+    )
+    await scene.customer.post(f"{path}/end", **{"from": scene.at("10:00", 36)})
+
+
+async def test_staff_who_skip_or_end_leave_a_visit_that_has_begun(scene):
+    merchant = await scene.add_merchant()
+    series = await begin(scene, "09:00", day=0)
+    path = f"/v1/series/{series['id']}"
+    first = (await visits(scene, series))[scene.at("09:00", 0)]
+    await merchant.do("confirm", await merchant.do("grab", first))
+    await scene.jump_to("08:30", day=0)
+    await merchant.workers[0].do("start", first)
+
+    assert await scene.admin.outcome(f"POST {path}/skip", planned=first["planned"]) == "wrong_state"
+    await scene.admin.post(f"{path}/end")
+    assert await scene.state(first) == "in_service"
