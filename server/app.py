@@ -5,8 +5,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from aiohttp import web
-
 from core.audit import AUDITED
 from core.background import Background
 from core.bus import Bus
@@ -53,6 +51,7 @@ from server.accounts.tokens import TOKEN_REVOKED
 from server.config import Config
 from server.gateways import open_gateways
 from server.http.application import application
+from server.http.listening import listening
 from server.live.acks import Acks
 from server.live.endpoint import Endpoint
 from server.live.fanout import Fanout
@@ -78,6 +77,7 @@ _SHARES = {
     "reads": (6, None),
     "greetings": (2, None),
 }
+CONNECTIONS_PER_NODE = sum(size for size, _ in _SHARES.values()) + 1
 
 MakeReferee = Callable[[Transactions, Mirror, RedisLink, Background], Awaitable[Referee]]
 
@@ -101,25 +101,8 @@ async def run_node(
     """Migrate, serve until the block ends, then stop in good order."""
     async with AsyncExitStack() as stack:
         node = await _start_parts(stack, config, make_referee)
-        runner = web.AppRunner(application(node), access_log=None, shutdown_timeout=5)
-        await runner.setup()
-        stack.push_async_callback(runner.cleanup)
-        # Before the runner's cleanup, which drops whatever sockets still send.
-        stack.push_async_callback(node.sockets.close)
-        stack.callback(node.watchers.close)
-        site = web.TCPSite(runner, config.host, config.port, backlog=4096)
-        await site.start()
-        node.is_serving = True
-        try:
-            yield Running(_url(config.host, runner.addresses[0][1]), node)
-        finally:
-            node.is_serving = False
-            await site.stop()
-
-
-def _url(host: str, port: int) -> str:
-    host = "127.0.0.1" if host in ("0.0.0.0", "::", "") else host
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        async with listening(application(node), node) as url:
+            yield Running(url, node)
 
 
 async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: MakeReferee) -> Node:

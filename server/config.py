@@ -7,6 +7,7 @@ from aiohttp.web import AbstractRouteDef
 from core.languages import Language
 from ledger.money.providers.credentials import GatewayAccounts
 from server.outbound.providers import Providers
+from server.place import Place
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Config:
     language: Language = "en"
     providers: Providers = field(default_factory=Providers)
     gateways: GatewayAccounts = field(default_factory=GatewayAccounts)
+    drain_notice_s: float = 0
+    place: Place | None = None
     osrm_url: str | None = None
     home_page: str = "index.html"
     extra_routes: tuple[AbstractRouteDef, ...] = ()
