@@ -1,0 +1,1 @@
+"""Three nodes under seeded traffic and faults, checked against what their clients were told."""

@@ -1,0 +1,156 @@
+"""The clients' record against the end state. Each check returns what it found wrong."""
+
+import re
+from collections import defaultdict
+from datetime import datetime
+from itertools import pairwise
+
+from bench.chaos.errand import ASKED
+from bench.chaos.node import SURPRISES
+from bench.chaos.record import Record, Version
+from bench.chaos.rig import Rig
+from bench.chaos.town import Town
+from core.database import Conn
+from server.reports.verify import verify
+
+Findings = dict[str, list[str]]
+
+# The rows that only a client's request makes. Every request was repeated until it was answered,
+# so these are exactly the rows that the clients know of.
+_MADE_ON_REQUEST = {
+    "bookings": "id FROM bookings WHERE series_id IS NULL AND checkout_id IS NULL",
+    "refunds": f"id FROM refunds WHERE reason = '{ASKED}'",
+    "ratings": "booking_id FROM ratings",
+    "coupons": "id FROM coupons WHERE min_spend = 1",
+    **{
+        table: f"id FROM {table}"
+        for table in (
+            *("checkouts", "complaints", "extras", "goods_returns"),
+            *("payments", "series", "shop_batches", "withdrawals"),
+        )
+    },
+}
+_MAY_BECOME = {
+    "shipped": ("received", "returned"),
+    "received": ("returned",),
+    "approved": ("paid", "failed"),
+}
+_UNLIKE_THE_GATEWAY = """
+    SELECT id, ours.state, theirs.state
+    FROM (SELECT id, state, amount FROM refunds
+          WHERE payment_id IN (SELECT id FROM payments WHERE method = 'sandbox') AND amount > 0
+          UNION ALL
+          SELECT id, replace(state, 'paid', 'succeeded'), amount FROM withdrawals
+          WHERE state <> 'rejected') ours
+    FULL JOIN sandbox_transfers theirs USING (id)
+    WHERE (ours.state, ours.amount) IS DISTINCT FROM (theirs.state, theirs.amount)
+    UNION ALL
+    SELECT id, ours.state, theirs.state FROM payments ours JOIN sandbox_payments theirs USING (id)
+    WHERE ours.state <> theirs.state
+"""
+
+
+async def check(rig: Rig, town: Town, conn: Conn) -> Findings:
+    record = town.record
+    lost, twice = await _rows_made(conn, town)
+    parked = await conn.fetch("SELECT kind, key, last_error FROM outbox WHERE parked")
+    logged = re.split(r"\n(?=\d{4}-)", (rig.folder / SURPRISES).read_text().strip())
+    return {
+        "No booking given twice": given_twice(record),
+        "No worker in two places": in_two_places(record, await _last_versions(conn)),
+        "Nothing acknowledged lost": lost + await _untrue(conn, record),
+        "Nothing done twice": twice + record.repeats_that_differed,
+        "The books agree with the gateway's": [
+            f"{id} is {ours} here and {theirs} there"
+            for id, ours, theirs in await conn.fetch(_UNLIKE_THE_GATEWAY)
+        ],
+        "No 500, and no error logged but an outage": record.failures + list(filter(None, logged)),
+        "Nothing parked or stuck": [f"{kind} {key}: {error}" for kind, key, error in parked],
+        "`doorstep verify` clean": [str(finding) for finding in await verify(conn)],
+    }
+
+
+def given_twice(record: Record) -> list[str]:
+    """Two winners from one turn in the pool would both have been told of its next version."""
+    return [
+        f"{id} went to {' and '.join(sorted(holders))} at version {number}"
+        for (id, number), told in record.versions.items()
+        if len(holders := {one.merchant_id for one in told if one.merchant_id}) > 1
+    ]
+
+
+def in_two_places(record: Record, last_versions: list[tuple[str, int]]) -> list[str]:
+    diaries: defaultdict[str, set[tuple[datetime, datetime, str]]] = defaultdict(set)
+    for id, number in last_versions:
+        for told in record.versions.get((id, number), ()):
+            for worker_id in told.crew or ():
+                diaries[worker_id].add((told.start, told.end, id))
+    return [
+        f"{worker_id} has both {first} and {second}"
+        for worker_id, diary in diaries.items()
+        for (_, end, first), (start, _, second) in pairwise(sorted(diary))
+        if start < end and first != second
+    ]
+
+
+async def _last_versions(conn: Conn) -> list[tuple[str, int]]:
+    """And the one before a completion, of which an app that was away hears nothing."""
+    rows = await conn.fetch(
+        """SELECT id, version FROM bookings
+           UNION ALL SELECT id, version - 1 FROM bookings WHERE state = 'completed'"""
+    )
+    return [(id, version) for id, version in rows]
+
+
+async def _rows_made(conn: Conn, town: Town) -> tuple[list[str], list[str]]:
+    """What is missing, and what is too much."""
+    lost, twice = [], []
+    for table, rows in _MADE_ON_REQUEST.items():
+        stored, told = {id for (id,) in await conn.fetch(f"SELECT {rows}")}, town.record.made[table]
+        lost += [f"{table} lacks {id}" for id in told - stored]
+        twice += [f"{table} has {id}, of which no client was told" for id in stored - told]
+    for what, sql, expected in [
+        ("deliveries", "count(*) FROM stock_changes WHERE reason = 'Delivery.'", town.restocked),
+        ("clock", "clock_offset FROM installation", town.client.clock_offset),
+    ]:
+        if (found := await conn.fetchval(f"SELECT {sql}")) != expected:
+            (lost if found < expected else twice).append(f"{what}: {found}, not {expected}")
+    return lost, twice
+
+
+async def _untrue(conn: Conn, record: Record) -> list[str]:
+    """What a client was told of a row, and the database no longer says."""
+    history = {
+        (id, number): (state, merchant_id, start, frozenset(crew))
+        for id, number, state, merchant_id, start, crew in await conn.fetch(
+            """SELECT booking_id, version, to_state, merchant_id, new_start, worker_ids
+               FROM booking_history WHERE attempt = ''"""
+        )
+    }
+    found = [
+        f"{key} was told as {told}, and is {history.get(key)}"
+        for key, versions in record.versions.items()
+        for told in versions
+        if not _agrees(told, history.get(key))
+    ]
+    for id, number, worker_id, start in record.jobs:
+        kept = history.get((id, number))
+        if not kept or kept[2] != start or worker_id not in kept[3]:
+            found.append(f"{worker_id} was sent {id} at version {number}, which is {kept}")
+    for table in {table for table, _, _ in record.reached}:
+        states = {row[0]: row[1] for row in await conn.fetch(f"SELECT id, state FROM {table}")}
+        found += [
+            f"{id} was {state}, and is {states.get(id)}"
+            for of, id, state in record.reached
+            if of == table and states.get(id) not in (state, *_MAY_BECOME.get(state, ()))
+        ]
+    changes = await conn.fetch("SELECT merchant_id, version FROM shop_changes")
+    return found + [f"shop {one} is gone" for one in record.shops - {tuple(r) for r in changes}]
+
+
+def _agrees(told: Version, kept: tuple[str, str | None, datetime, frozenset[str]] | None) -> bool:
+    if kept is None:
+        return False
+    state, merchant_id, start, crew = kept
+    is_held_alike = told.merchant_id in (None, merchant_id) and told.crew in (None, crew)
+    return (told.state, told.start) == (state, start) and is_held_alike

@@ -1,0 +1,81 @@
+"""HTTP as the docs ask: each change has an Idempotency-Key, and is repeated until answered."""
+
+import asyncio
+import random
+import time
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import aiohttp
+import msgspec
+
+from bench.chaos.record import Record
+from bench.replica import Json
+
+KEY_PREFIX = "chaos-"
+GIVE_UP_AFTER_S = 180
+REPEAT_ON = ("unavailable", "rate_limited")
+_TIMEOUT = aiohttp.ClientTimeout(total=6)
+_SHARE_SENT_TWICE = 0.05
+
+
+class NeverAnswered(Exception):
+    pass
+
+
+class Client:
+    def __init__(self, http: aiohttp.ClientSession, urls: list[str], seed: int) -> None:
+        self.http, self.urls = http, urls
+        self.record = Record()
+        self.dice = random.Random(f"{seed} network")
+        self.clock_offset = timedelta()
+        self._keys = count()
+        self._unanswered: dict[int, datetime] = {}
+
+    def now(self) -> datetime:
+        return datetime.now(UTC) + self.clock_offset
+
+    def longest_wait(self) -> timedelta:
+        """In business time, by which a key expires."""
+        return self.now() - min(self._unanswered.values(), default=self.now())
+
+    async def call(self, kind: str, token: str, line: str, body: Json) -> Json | None:
+        """The answer, or None for a refusal. `line` is as in `POST cities`."""
+        number = next(self._keys)
+        self._unanswered[number] = self.now()
+        status, answer = await self._until_answered(token, line, body, number)
+        # As a phone does that lost the answer on its last hop.
+        if line.startswith("POST") and self.dice.random() < _SHARE_SENT_TWICE:
+            again, second = await self._until_answered(token, line, body, number)
+            if (again, second.get("id")) != (status, answer.get("id")):
+                self.record.repeats_that_differed.append(f"{line} was answered anew on its repeat")
+        del self._unanswered[number]
+        self.record.answered(kind, "ok" if status < 400 else answer["code"])
+        if status >= 400:
+            return None
+        if "worker_ids" in answer and "version" in answer:
+            self.record.booking(answer)
+        return answer
+
+    async def _until_answered(
+        self, token: str, line: str, body: Json, number: int
+    ) -> tuple[int, Json]:
+        method, path = line.split()
+        headers = {"Authorization": f"Bearer {token}"}
+        if method == "POST":
+            headers["Idempotency-Key"] = f"{KEY_PREFIX}{number}"
+        deadline, pause_s = time.monotonic() + GIVE_UP_AFTER_S, 0.02
+        while time.monotonic() < deadline:
+            url = f"{self.dice.choice(self.urls)}/v1/{path}"
+            try:
+                async with self.http.request(
+                    method, url, json=body or None, headers=headers, timeout=_TIMEOUT
+                ) as response:
+                    answer = msgspec.json.decode(await response.read())
+                if response.ok or answer["code"] not in REPEAT_ON:
+                    return response.status, answer
+                self.record.mishaps[f"requests repeated after `{answer['code']}`"] += 1
+            except (aiohttp.ClientError, TimeoutError):
+                self.record.mishaps["requests repeated after no answer"] += 1
+            await asyncio.sleep(pause_s := min(pause_s * 2, 0.5))
+        raise NeverAnswered(line)

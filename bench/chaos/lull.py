@@ -1,0 +1,110 @@
+"""A lull: the faults have ended, the outbox empties, and every app must equal the server."""
+
+import asyncio
+import time
+from collections import defaultdict
+
+from bench.chaos.apps import App
+from bench.chaos.rig import Rig
+from bench.chaos.town import Town
+from bench.replica import GREETED_WITH, Json
+from core.database import Conn
+from core.outbox import LEASE_S
+
+_DRAINED_WITHIN_S = 120
+_SNAPSHOT_WITHIN_S = 30
+
+_NOW = "(SELECT now() + clock_offset FROM installation)"
+DUE = f"FROM outbox WHERE NOT parked AND due_at <= {_NOW}"
+_HELD = """
+    SELECT customer_id, 'bookings', id, version FROM live
+    UNION ALL SELECT merchant_id, 'bookings', id, version FROM live
+    UNION ALL SELECT unnest(worker_ids), 'schedule', id, version FROM live WHERE state <> 'grabbed'
+"""
+_LIVE = "WITH live AS (SELECT * FROM bookings WHERE state NOT IN ('completed', 'cancelled'))"
+
+
+async def end_leases(rig: Rig) -> None:
+    """Stands in for waiting out a dead node's 60 s. Live work may run twice, as it always may."""
+    async with rig.connection() as conn:
+        while True:
+            await conn.execute(
+                """UPDATE outbox SET held_until = NULL WHERE id IN (
+                       SELECT id FROM outbox WHERE held_until > now() AND (last_error IS NOT NULL
+                           OR held_until < now() + make_interval(secs => $1))
+                       FOR UPDATE SKIP LOCKED)""",
+                LEASE_S - 2,
+            )
+            await asyncio.sleep(0.5)
+
+
+async def drain(conn: Conn) -> list[str]:
+    """Returns the work that will not get done."""
+    deadline = time.monotonic() + _DRAINED_WITHIN_S
+    while due := await conn.fetch(f"SELECT kind, key, last_error {DUE} LIMIT 20"):
+        if time.monotonic() > deadline:
+            return [f"{kind} {key} is still due: {error}" for kind, key, error in due]
+        await asyncio.sleep(0.1)
+    return []
+
+
+async def apps_behind(conn: Conn, town: Town, patience_s: float) -> list[str]:
+    deadline = time.monotonic() + patience_s
+    while (found := await _differences(conn, town)) and time.monotonic() < deadline:
+        await asyncio.sleep(0.3)
+    return found
+
+
+async def _differences(conn: Conn, town: Town) -> list[str]:
+    """From the database in versions, and then from a new connection's snapshots in every field."""
+    stored: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for holder, collection, id, version in await conn.fetch(_LIVE + _HELD):
+        stored[holder, collection][id] = version
+    pooled = await conn.fetch("SELECT id, version FROM bookings WHERE state = 'pooled'")
+    found = []
+    for app in town.people.values():
+        if not app.is_synced:
+            found.append(f"{app.role} {app.id} has no snapshot")
+            continue
+        for name in GREETED_WITH[app.role]:
+            held = {id: item["version"] for id, item in app.held.collections[name].items()}
+            true = (
+                {id: v for id, v in pooled if id in held}
+                if name == "pool"
+                else stored[app.id, name]
+            )
+            found += [
+                f"{app.role} {app.id} holds {id} in {name} at {held.get(id)}, not {true.get(id)}"
+                for id in held.keys() | true.keys()
+                if held.get(id) != true.get(id)
+            ]
+    if found:
+        return found
+    compared = await asyncio.gather(*(_against_fresh(town, app) for app in town.people.values()))
+    return [difference for some in compared for difference in some]
+
+
+async def _against_fresh(town: Town, app: App) -> list[str]:
+    fresh = App(town.client, app.role, app.id, app.token)
+    connected = asyncio.create_task(fresh.stay_connected())
+    try:
+        async with asyncio.timeout(_SNAPSHOT_WITHIN_S):
+            while not fresh.is_synced:
+                await asyncio.sleep(0.02)
+    except TimeoutError:
+        return [f"{app.role} {app.id} gets no snapshot on a new connection"]
+    finally:
+        connected.cancel()
+        await asyncio.wait([connected])
+    return [
+        f"{app.role} {app.id} holds {old.get(id)} in {name}, not {new.get(id)}"
+        for name, old in app.held.collections.items()
+        for new in [fresh.held.collections[name]]
+        for id in old.keys() | new.keys()
+        if _lasting(old.get(id)) != _lasting(new.get(id))
+    ]
+
+
+def _lasting(item: Json | None) -> Json | None:
+    """A job's `cause` says why it was sent this time."""
+    return item and item | {"cause": None}

@@ -1,0 +1,50 @@
+"""What runs in a node's process."""
+
+import asyncio
+import logging
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import uvloop
+
+from bench.chaos.guards import GUARDS
+from core import ids
+from core.database import OUTAGES
+from core.redis_link import REDIS_FAILURES
+from core.refusals import Refusal
+from ledger.money.gateways import NoAnswer
+from server.app import run_node
+from server.cli.serving import tune_process
+from server.config import Config
+
+SURPRISES = "surprises.log"
+_OF_AN_OUTAGE = (*OUTAGES, *REDIS_FAILURES, Refusal, NoAnswer)
+
+
+def serve(config: Config, without: list[str], folder: Path, parent: Connection) -> None:
+    async def until_the_run_ends() -> None:
+        async with run_node(config) as running:
+            tune_process()
+            parent.send(running.url)
+            await asyncio.to_thread(parent.poll, None)
+
+    # Nodes are forked, so that one starts in a moment, and would all draw the same ids.
+    ids._random.seed()
+    for name in without:
+        GUARDS[name].in_node()
+    surprises = logging.FileHandler(folder / SURPRISES)
+    surprises.addFilter(_is_surprise)
+    logging.basicConfig(
+        format="%(asctime)s %(process)d %(levelname)s %(message)s",
+        handlers=[logging.FileHandler(folder / "nodes.log"), surprises],
+    )
+    try:
+        uvloop.run(until_the_run_ends())
+    except Exception:
+        logging.exception("the node could not run")
+
+
+def _is_surprise(record: logging.LogRecord) -> bool:
+    """An error that no fault excuses."""
+    error = record.exc_info and record.exc_info[1]
+    return record.levelno >= logging.ERROR and not isinstance(error, _OF_AN_OUTAGE)

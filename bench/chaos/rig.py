@@ -1,0 +1,125 @@
+"""The run's own PostgreSQL, Redis and nodes, with a loopback proxy on every way between them."""
+
+import asyncio
+import multiprocessing
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractContextManager, AsyncExitStack, ExitStack, asynccontextmanager
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+import asyncpg
+
+from bench.chaos import node
+from bench.chaos.guards import GUARDS
+from bench.proxy import Proxy
+from core.database import Conn
+from core.migrate import migrate
+from server.cli.embedded.postgres_server import run_postgres
+from server.cli.embedded.programs import fetch_programs
+from server.cli.embedded.redis_server import run_redis
+from server.config import Config
+
+NODES = 3
+_START_TRIES = 200
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload([node.__name__])
+
+
+class Store:
+    url: str
+    pid: int
+
+    def __init__(self, run: Callable[[], AbstractContextManager[tuple[str, int]]]) -> None:
+        self._run = run
+        self._running = ExitStack()
+        self.ways: list[Proxy] = []
+
+    async def start(self) -> None:
+        self.url, self.pid = await asyncio.to_thread(self._running.enter_context, self._run())
+        for way in self.ways:
+            way.lead_to(self.url)
+
+    async def stop(self) -> None:
+        await asyncio.to_thread(self._running.close)
+
+    async def new_way(self, stack: AsyncExitStack) -> Proxy:
+        self.ways.append(await Proxy.before(stack, self.url))
+        return self.ways[-1]
+
+
+class Node:
+    """`ways` lead to `postgres` and `redis`, and from the `clients`."""
+
+    process: BaseProcess
+
+    def __init__(self, rig: "Rig", ways: dict[str, Proxy]) -> None:
+        self._rig = rig
+        self.ways = ways
+
+    @property
+    def pid(self) -> int:
+        assert self.process.pid
+        return self.process.pid
+
+    async def start(self) -> None:
+        """As a supervisor would: again and again, while PostgreSQL is out of reach."""
+        rig, urls = self._rig, (self.ways["postgres"].url, self.ways["redis"].url)
+        config = Config(*urls, port=0, sandbox=True, operator_token=rig.admin_token)
+        for _ in range(_START_TRIES):
+            self._pipe, theirs = _FORKS.Pipe()
+            given = config, rig.without, rig.folder, theirs
+            self.process = _FORKS.Process(target=node.serve, args=given)
+            self.process.start()
+            theirs.close()
+            try:
+                self.ways["clients"].lead_to(await asyncio.to_thread(self._pipe.recv))
+                return
+            except EOFError:
+                await self.kill()
+                await asyncio.sleep(0.3)
+        raise RuntimeError("A node would not start.")
+
+    async def kill(self) -> None:
+        if hasattr(self, "process"):
+            self.process.kill()
+            await asyncio.to_thread(self.process.join)
+
+
+class Rig:
+    def __init__(self, folder: Path, without: list[str]) -> None:
+        programs = fetch_programs()
+        self.folder, self.without = folder, without
+        self.admin_token = secrets.token_hex()
+        # Only processes die here, never the machine, so fsync would protect nothing.
+        self.postgres = Store(lambda: run_postgres(programs, folder, durable=False))
+        self.redis = Store(lambda: run_redis(programs, folder))
+        self.nodes: list[Node] = []
+
+    async def start(self, stack: AsyncExitStack) -> None:
+        for store in (self.postgres, self.redis):
+            stack.push_async_callback(store.stop)
+            await store.start()
+        await migrate(self.postgres.url)
+        async with self.connection() as conn:
+            for sql in filter(None, (GUARDS[name].in_database for name in self.without)):
+                await conn.execute(sql)
+        for _ in range(NODES):
+            ways = {
+                "postgres": await self.postgres.new_way(stack),
+                "redis": await self.redis.new_way(stack),
+                "clients": await Proxy.before(stack, "http://127.0.0.1:0"),
+            }
+            self.nodes.append(Node(self, ways))
+            stack.push_async_callback(self.nodes[-1].kill)
+        await asyncio.gather(*(one.start() for one in self.nodes))
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Conn]:
+        """Past the proxies."""
+        conn = await asyncpg.connect(self.postgres.url)
+        try:
+            yield conn
+        finally:
+            conn.terminate()
