@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from core.refusals import Refusal
+from core.tracing import REQUEST_ID
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -91,6 +92,7 @@ class Batcher(Generic[T]):
             await asyncio.wait([self._task])
 
     async def _run(self) -> None:
+        REQUEST_ID.set(None)  # The task was begun by one request, but serves many.
         while self._items:
             batch, self._items = self._items[: self._most], self._items[self._most :]
             try:

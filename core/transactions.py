@@ -14,6 +14,7 @@ from core.ids import new_id
 from core.news import EVERYWHERE, News, Topic
 from core.refusals import Code, Refusal
 from core.settings import LiveSettings, Settings
+from core.tracing import REQUEST_ID
 
 T = TypeVar("T")
 
@@ -22,16 +23,18 @@ _NEWS_GRACE = timedelta(seconds=1)
 _DEADLOCK_TRIES = 4
 
 INSERT_OUTBOX = """
-    INSERT INTO outbox (id, kind, key, due_at)
-    SELECT * FROM json_to_recordset($1) AS row(id text, kind text, key text, due_at timestamptz)
+    INSERT INTO outbox (id, kind, key, due_at, request_id)
+    SELECT * FROM json_to_recordset($1)
+        AS row(id text, kind text, key text, due_at timestamptz, request_id text)
 """
 
 
-class _Row(Struct):
+class _Row(Struct, omit_defaults=True, gc=False):
     id: str
     kind: str
     key: str
     due_at: datetime
+    request_id: str | None = None
 
 
 class Tx:
@@ -45,6 +48,7 @@ class Tx:
         self.has_due_work = False
         self.after_commit: list[Callable[[], None]] = []
         self._rows: list[_Row] = []
+        self._request_id = REQUEST_ID.get()
 
     def emit(self, kind: str, key: str) -> None:
         """An event: the outbox handler of `kind` runs as soon as this commits."""
@@ -52,17 +56,18 @@ class Tx:
 
     def leave_for_next_poll(self, kind: str, key: str) -> None:
         """An event that wakes nobody, so that it is handled together with others."""
-        self._rows.append(_Row(new_id("out"), kind, key, self.now()))
+        self._rows.append(_Row(new_id("out"), kind, key, self.now(), self._request_id))
 
     def set_timer(self, kind: str, key: str, due_at: datetime) -> None:
-        self._rows.append(_Row(new_id("out"), kind, key, due_at))
+        self._rows.append(_Row(new_id("out"), kind, key, due_at, self._request_id))
         self.has_due_work |= due_at <= self.now()
 
     def announce(self, topic: Topic[T], key: str, body: T, city_id: str = EVERYWHERE) -> None:
         """Tell every node after the commit. The row falls due only if this node fails to."""
         news = News(topic, key, body, city_id, new_id("out"))
         self.news.append(news)
-        self._rows.append(_Row(news.row_id, NEWS_KIND, news.address, self.now() + _NEWS_GRACE))
+        due_at = self.now() + _NEWS_GRACE
+        self._rows.append(_Row(news.row_id, NEWS_KIND, news.address, due_at, self._request_id))
 
     def take_outbox_rows(self) -> str:
         """For a statement that includes `INSERT_OUTBOX` to save its round trip."""

@@ -15,6 +15,8 @@ from prometheus_client import Counter, Histogram
 
 from core.background import Background, Batcher, report
 from core.refusals import Code, Refusal
+from core.tallies import Tally
+from core.tracing import REQUEST_ID, trace_batch
 from core.transactions import Transactions, Tx
 from dispatch.bookings.booking import BOOKINGS, Booking
 from dispatch.pool.claims import Claim, Claims
@@ -36,6 +38,14 @@ _LINES = Counter("doorstep_grab_lines", "Lines of contenders formed")
 _BATCHES = Histogram(
     "doorstep_grab_commit_size", "Grabs per transaction", buckets=(1, 2, 5, 10, 50, 200)
 )
+_GRABS = Tally(
+    "doorstep_grabs", "Grabs answered", "outcome", "ok", "taken", "unavailable", "internal"
+)
+_WAIT = Histogram(
+    "doorstep_grab_wait_seconds",
+    "From a winning grab's arrival to its answer",
+    buckets=(0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5),
+)
 
 
 class Referee(Protocol):
@@ -48,10 +58,12 @@ class _Contender:
     grab: Grab
     answer: Answer | None
     deadline: float
+    request_id: str | None
 
     def tell(self, outcome: Outcome) -> None:
         answer, self.answer = self.answer, None
         if answer is not None:
+            _GRABS.counts[outcome.code.word if isinstance(outcome, Refusal) else "ok"] += 1
             answer(outcome)
 
 
@@ -82,7 +94,7 @@ class Contest:
         background.every(0.2, self._answer_overdue)
 
     def enter(self, grab: Grab, answer: Answer) -> None:
-        contender = _Contender(grab, answer, time.monotonic() + ANSWER_WITHIN_S)
+        contender = _Contender(grab, answer, time.monotonic() + ANSWER_WITHIN_S, REQUEST_ID.get())
         line = self._lines.get(grab.booking_id)
         if line is None:
             line = self._lines[grab.booking_id] = _Line(grab.booking_id)
@@ -127,6 +139,7 @@ class Contest:
 
     async def _commit(self, lines: list[_Line]) -> None:
         _BATCHES.observe(len(lines))
+        trace_batch(line.waiting[0].request_id for line in lines)
         undecided = list(lines)
 
         def decided(outcomes: list[Outcome | None]) -> None:
@@ -162,6 +175,7 @@ class Contest:
             self._pause(line, _PAUSE_LOCKED_S)
         elif isinstance(outcome, Booking):
             line.claim = None
+            _WAIT.observe(time.monotonic() + ANSWER_WITHIN_S - line.waiting[0].deadline)
             self._settle(line, outcome, len(line.waiting))
         else:
             line.waiting[0].tell(outcome)
