@@ -1,6 +1,8 @@
 """Lists of bookings, each limited to what its reader is a party to."""
 
-from msgspec import Struct, field
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
 
 from core.actors import Actor
 from core.database import Conn, where
@@ -17,6 +19,7 @@ class BookingSearch(Paging):
     city_id: Id | None = None
     customer_id: Id | None = None
     merchant_id: Id | None = None
+    id_ends: Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{6}$", max_length=6)] | None = None
     since: Time | None = field(default=None, name="from")
     until: Time | None = field(default=None, name="to")
 
@@ -25,6 +28,9 @@ class _Cursor(Struct):
     after: Time
 
 
+_ID_ENDS = """id = ANY(ARRAY(
+    SELECT booking_id FROM booking_history
+    WHERE right(booking_id, 6) = lower({}) AND version = 1 AND attempt = ''))"""
 _PARTY = {
     "customer": "customer_id = {}",
     "merchant": "merchant_id = {}",
@@ -42,6 +48,7 @@ async def list_bookings(conn: Conn, actor: Actor, search: BookingSearch) -> Page
         "city_id = {}": search.city_id,
         "customer_id = {}": search.customer_id if actor.is_operator else None,
         "merchant_id = {}": search.merchant_id,
+        _ID_ENDS: search.id_ends,
     }
     if not actor.is_operator:
         conditions[_PARTY[actor.role]] = actor.id

@@ -31,6 +31,7 @@ Kind = Literal[
     "withdrawal_returned",
     "payout",
     "payout_bounced",
+    "wallet_payout",
 ]
 
 

@@ -5,15 +5,17 @@ from datetime import datetime
 from msgspec import Struct
 
 from core.actors import Actor
-from core.database import Conn
+from core.audit import audit
+from core.database import Conn, Table
+from core.fields import Amount, Input, Line
 from core.ids import new_id
 from core.refusals import Code, Refusal
 from core.transactions import Tx
-from ledger.directory.customers import read_customer
+from ledger.directory.customers import ordering_customer, read_customer
 from ledger.money import accounts
 from ledger.money.charges import CHARGES, Charge
 from ledger.money.coupons import COUPONS, CouponView, shown
-from ledger.money.journal import balance_of
+from ledger.money.journal import Draft, balance_of, post_entries, require_funds, transfer
 from ledger.money.payment import Payment
 from ledger.money.payments import open_payment
 from ledger.money.points import points_of
@@ -29,6 +31,24 @@ class Wallet(Struct):
     balance: int
     points: int
     coupons: list[CouponView]
+
+
+class NewWalletPayout(Input):
+    """`reference` names the bank transfer."""
+
+    amount: Amount
+    reference: Line
+
+
+class WalletPayout(Struct):
+    id: str
+    customer_id: str
+    amount: int
+    reference: str
+    at: datetime
+
+
+_PAYOUTS = Table("wallet_payouts", WalletPayout, "wallet payout")
 
 
 async def read_wallet(conn: Conn, actor: Actor, customer_id: str, now: datetime) -> Wallet:
@@ -63,3 +83,18 @@ async def top_up(tx: Tx, actor: Actor, customer_id: str, amount: int, method: st
     charge = Charge(id, id, "top_up", customer_id, amount, state="due", due_at=tx.now())
     await CHARGES.insert(tx.conn, charge)
     return await open_payment(tx, id, method)
+
+
+async def pay_wallet_out(
+    tx: Tx, actor: Actor, customer_id: str, new: NewWalletPayout
+) -> WalletPayout:
+    """Books a transfer that finance has made by hand. Like a top-up, it is an order of its own."""
+    await ordering_customer(tx.conn, customer_id)
+    wallet = accounts.wallet(customer_id)
+    await require_funds(tx, wallet, new.amount)
+    paid = WalletPayout(new_id("wpo"), customer_id, new.amount, new.reference, tx.now())
+    await _PAYOUTS.insert(tx.conn, paid)
+    postings = transfer(paid.amount, wallet, accounts.BANK)
+    await post_entries(tx, [Draft("wallet_payout", paid.id, paid.id, None, postings)])
+    await audit(tx, actor, "customer.paid_out", customer_id, paid)
+    return paid

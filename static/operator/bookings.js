@@ -40,17 +40,20 @@ function OfPhone({ phone, filters }) {
 }
 
 export default function Bookings({ query }) {
-  const { state, day, merchant_id, phone } = query;
+  const { state, day, merchant_id, phone, id_ends } = query;
   const filter = filterIn("/bookings", query);
   const merchants = useMerchants();
   const period = Date.parse(day) > 0 ? { from: instant(day), to: instant(addDays(day, 1)) } : {};
-  const filters = { city_id: useCity().id, state, merchant_id, ...period };
+  const cityId = useCity().id;
+  const filters = { city_id: id_ends ? undefined : cityId, id_ends, state, merchant_id, ...period };
   function find(event) {
     event.preventDefault();
     const text = event.target.querySelector("input").value.trim();
     const isPhone = may("support") && !/[a-z]/i.test(text);
-    if (text && !isPhone) go(`/bookings/${text.replace(/[^\w]/g, "")}`);
-    else filter("phone").onChange(text);
+    const [, short] = text.match(/^#?([\da-f]{6})$/i) ?? [];
+    if (short) go("/bookings", { id_ends: short });
+    else if (text && !isPhone) go(`/bookings/${text.replace(/[^\w]/g, "")}`);
+    else filterIn("/bookings", { ...query, id_ends: undefined })("phone").onChange(text);
   }
   async function book() {
     const customer = await chooseCustomer();
@@ -60,7 +63,7 @@ export default function Bookings({ query }) {
   return html`
     <div class="toolbar">
       <form class="toolbar" role="search" onSubmit=${find}>
-        <input type="search" key=${phone} defaultValue=${phone} placeholder=${sought} aria-label=${sought} />
+        <input type="search" key=${phone ?? id_ends} defaultValue=${phone ?? id_ends} placeholder=${sought} aria-label=${sought} />
         <${Button} type="submit" icon="search">${t("Find", "查找")}<//>
       </form>
       ${may("support") && html`<${Button} primary icon="plus" onClick=${() => void book()}>${t("Book for a customer", "代客下单")}<//>`}

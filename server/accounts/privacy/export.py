@@ -61,6 +61,7 @@ _RECORDS = {
     "charges": ("id, order_id, kind, state, gross, coupon, points, refunded, goodwill", _OWN),
     "payments": ("id, charge_id, method, amount, state, created_at", _of("charge_id", "charges")),
     "refunds": ("id, order_id, amount, reason, state, created_at", _of("charge_id", "charges")),
+    "wallet_payouts": ("id, amount, reference, at", _OWN),
     "complaints": ("id, order_id, text, state, decision, created_at", _of("charge_id", "charges")),
     "recommendations": ("id, text, text_zh, created_at", _OWN),
     "occasions": ("id, trigger, order_id, at, basket, facts", _OWN),

@@ -15,8 +15,15 @@ from ledger.money.debts import Debt, WritingOff, list_debts
 from ledger.money.payment import WALLET
 from ledger.money.payment_views import PaymentView, payment_view, read_payment
 from ledger.money.payments import check_method, tell_gateway
-from ledger.money.wallets import Wallet, read_wallet, top_up
-from server.accounts.roles import CUSTOMERS, MERCHANTS, OPERATORS, WORKERS
+from ledger.money.wallets import (
+    NewWalletPayout,
+    Wallet,
+    WalletPayout,
+    pay_wallet_out,
+    read_wallet,
+    top_up,
+)
+from server.accounts.roles import CUSTOMERS, FINANCE, MERCHANTS, OPERATORS, WORKERS
 from server.http.routes.bodies import ForCustomer
 from server.http.routing import Routes
 from server.node import Node
@@ -89,6 +96,17 @@ async def post_top_up(node: Node, tx: Tx, actor: Actor, id: str, body: NewTopUp)
     """Begin to pay into the wallet"""
     check_method(node.gateways, body.method)
     return payment_view(await top_up(tx, actor, id, body.amount, body.method))
+
+
+@route(
+    "POST /v1/customers/{id}/wallet-payouts",
+    FINANCE,
+    status=201,
+    refusals=(Code.INSUFFICIENT_FUNDS,),
+)
+async def post_wallet_payout(tx: Tx, actor: Actor, id: str, body: NewWalletPayout) -> WalletPayout:
+    """Record that money of a wallet has gone back to its customer by bank"""
+    return await pay_wallet_out(tx, actor, id, body)
 
 
 @route(

@@ -77,6 +77,9 @@ due (order_id, account, amount) AS (
               ELSE 'gateway:' || method END, amount)
     ) part
     WHERE state IN ('requested', 'approved', 'paid')
+    UNION ALL
+    SELECT id, part.*
+    FROM wallet_payouts, LATERAL (VALUES ('wallet:' || customer_id, -amount), ('bank', amount)) part
 )
 SELECT 'journal', 'of ' || order_id, 'sum in ' || coalesce(account, 'no account'),
        sum(found)::text, sum(expected)::text

@@ -70,6 +70,9 @@ due AS (
         ('payout_bounced', 'earnings:', 1, i.bounced)
     ) e (kind, account, sign, is_due)
     WHERE e.is_due
+    UNION ALL
+    SELECT 'wallet_payouts', id, 'wallet_payout', 'wallet:' || customer_id, -amount, id, NULL, false
+    FROM wallet_payouts
 ),
 posted AS (
     SELECT *, min(serial) OVER (PARTITION BY source_id, kind) AS first_serial FROM journal

@@ -44,6 +44,7 @@ const KINDS = {
   withdrawal_returned: t("Withdrawal returned", "提现退回"),
   payout: t("Payout", "打款"),
   payout_bounced: t("Payout bounced", "打款被退回"),
+  wallet_payout: t("Wallet paid out", "钱包余额退回"),
 };
 
 export function AccountName({ account }) {

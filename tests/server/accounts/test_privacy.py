@@ -113,6 +113,17 @@ async def test_all_that_is_exported_is_erased_from_every_column_and_the_books_ho
             await conn.execute(f"SET doorstep.erasing = 'on'; {change}")
 
 
+async def test_a_wallet_is_paid_out_by_bank_so_that_its_customer_can_be_erased(mall, cluster):
+    await mall.top_up(100)
+    own = f"/v1/customers/{mall.customer.id}"
+    pay_out = f"POST {own}/wallet-payouts"
+    assert await mall.admin.outcome(pay_out, amount=101, reference="A") == "insufficient_funds"
+    assert await mall.admin.outcome(pay_out, amount=100, reference="A") == "ok"
+    assert (await mall.accounts())["bank"] == 100
+    assert await mall.admin.outcome(f"POST {own}/erase") == "ok"
+    assert not await mall.faults(cluster)
+
+
 async def test_open_money_is_named_and_no_booking_slips_past_an_erasure(money, cluster):
     await money.top_up(100)
     await money.owed()

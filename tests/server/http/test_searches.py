@@ -24,6 +24,9 @@ async def test_a_period_lists_bookings_by_start_across_pages_and_only_to_their_p
     assert await found(merchant, **day) == [twin["id"]]
     assert await found(await scene.add_customer(), **day) == []
 
+    assert await found(id_ends=twin["id"][-6:].upper()) == [twin["id"]]
+    assert await found(merchant, id_ends=late["id"][-6:]) == []
+
     refused = await scene.admin.request("GET", "/v1/bookings", params=day | {"after": twin["id"]})
     assert refused.outcome == "invalid"
     assert "after" in refused.body["detail"]

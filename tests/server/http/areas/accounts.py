@@ -18,13 +18,14 @@ ROLES = {
         DELETE /v1/merchants/{id}/documents/{document_id}""",
     "customer support": "GET /v1/customers/{id}/data",
     "support": "GET /v1/customers/{id}/erasure",
+    "finance": "POST /v1/customers/{id}/wallet-payouts",
     "admin": """
         GET /v1/applications, POST /v1/merchants/{id}/invitation, POST /v1/staff, GET /v1/staff,
         PUT /v1/staff/{id}, POST /v1/staff/{id}/invitation, POST /v1/customers/{id}/erase""",
 }
 CREATING = """
     POST /v1/applications, POST /v1/merchants/{id}/documents, POST /v1/merchants/{id}/invitation,
-    POST /v1/staff, POST /v1/staff/{id}/invitation"""
+    POST /v1/staff, POST /v1/staff/{id}/invitation, POST /v1/customers/{id}/wallet-payouts"""
 
 
 async def prepare(scene, finished, merchant):
@@ -36,12 +37,14 @@ async def prepare(scene, finished, merchant):
     for username in ("fan", "kim"):
         await scene.admin.post("/v1/staff", **sam | {"username": username})
     secret = (await scene.admin.post("/v1/staff/kim/invitation"))["secret"]
+    await scene.money.top_up(100)
     return Requests(
         ids={
             "merchants/{id}": applicant.id,
             "applications/{id}": applicant.id,
             "documents/{document_id}": document["id"],
             "staff/{id}": "fan",
+            "customers/{id}/wallet-payouts": scene.money.customer.id,
             "customers/{id}": (await scene.add_customer()).id,
         },
         bodies={
@@ -54,6 +57,7 @@ async def prepare(scene, finished, merchant):
             "POST /v1/applications": particulars(scene, username="bright", password=PASSWORD),
             "PUT /v1/applications/{id}": particulars(scene, licence="another"),
             "POST /v1/merchants/{id}/documents": paper,
+            "POST /v1/customers/{id}/wallet-payouts": {"amount": 1, "reference": "A"},
             "POST /v1/staff": sam | {"username": "lee"},
         },
     )
