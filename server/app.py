@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from core.audit import AUDITED
 from core.background import Background
 from core.bus import Bus
+from core.cache import Source
 from core.clock import Clock
 from core.database import BY_KEY, Database
 from core.ids import new_id
@@ -48,6 +49,7 @@ from ledger.money.providers.sandbox import SandboxGateway
 from server.accounts.by_phone import shut_out_dismissed
 from server.accounts.doorman import Doorman
 from server.accounts.tokens import TOKEN_REVOKED
+from server.caches import Caches
 from server.config import Config
 from server.gateways import open_gateways
 from server.http.application import application
@@ -68,6 +70,7 @@ from server.outbound.channels import open_channels
 from server.outbound.webhook_events import tell_of_audited, tell_of_bookings
 from server.reports.summaries import summaries_task
 from server.tidy import tidy_task
+from server.vitals import Vitals
 
 # Connections by purpose, so that no kind of work can starve another. One more listens.
 _SHARES = {
@@ -76,6 +79,7 @@ _SHARES = {
     "outbox": (4, BY_KEY),
     "reads": (6, None),
     "greetings": (2, None),
+    "metrics": (1, BY_KEY),
 }
 CONNECTIONS_PER_NODE = sum(size for size, _ in _SHARES.values()) + 1
 
@@ -205,6 +209,10 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         sockets=sockets,
         watchers=Watchers(),
         audience=audience,
+        caches=Caches(Source(reads, background), bus),
+        vitals=Vitals(
+            Transactions(shares["metrics"], clock, settings, committed), outbox, background
+        ),
     )
     _route_news(node, bus, background)
 

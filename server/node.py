@@ -16,10 +16,12 @@ from ledger.mall.gate import StockGate
 from ledger.mall.recommendations.conditions import Conditions
 from ledger.money.gateways import Gateways
 from server.accounts.doorman import Doorman
+from server.caches import Caches
 from server.config import Config
 from server.live.endpoint import Endpoint
 from server.live.watchers import Watchers
 from server.outbound.audience import Audience
+from server.vitals import Vitals
 
 
 @dataclass
@@ -42,4 +44,6 @@ class Node:
     sockets: Endpoint
     watchers: Watchers
     audience: Audience
+    caches: Caches
+    vitals: Vitals
     is_serving: bool = False

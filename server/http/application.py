@@ -14,6 +14,7 @@ from server.http.pages import page_routes
 from server.http.picture_files import picture_route
 from server.http.problems import SERVER_LOG, answer_with_problems
 from server.http.reading import MAX_BODY_BYTES
+from server.http.request_ids import answer_with_id, trace_request
 from server.http.routes import (
     applications,
     bookings,
@@ -88,10 +89,11 @@ def application(node: Node) -> web.Application:
         return web.Response(body=document, content_type="application/json")
 
     app = web.Application(
-        middlewares=[answer_with_problems],
+        middlewares=[trace_request, answer_with_problems],
         client_max_size=MAX_BODY_BYTES,
         handler_args={"logger": SERVER_LOG},
     )
+    app.on_response_prepare.append(answer_with_id)
     app.add_routes(web.route(r.method, r.path, partial(r.handle, node)) for r in routes)
     app.add_routes([web.get("/v1/ws", node.sockets.serve), web.get("/openapi.json", openapi)])
     app.add_routes(
