@@ -15,8 +15,11 @@ from functools import partial
 from prometheus_client import Counter
 
 from core.background import Background
+from core.causes import describe
 from core.clock import Clock
+from core.database import Conn
 from core.refusals import Refusal
+from core.tracing import REQUEST_ID, trace_batch
 from core.transactions import Transactions, Tx
 
 log = logging.getLogger(__name__)
@@ -95,6 +98,8 @@ class Outbox:
     def register(self, *handlers: AnyHandler) -> None:
         for handler in handlers:
             self._handlers[handler.kind] = handler
+            # From 0, or Prometheus would not see the first failure as an increase.
+            _HANDLED.labels(handler.kind, "failed")
             if isinstance(handler, Leased) and handler.every:
                 self.tasks[handler.kind] = handler
 
@@ -127,17 +132,26 @@ class Outbox:
             self.wake()
             await asyncio.sleep(0.01)
 
+    async def lags(self, conn: Conn) -> dict[str, timedelta]:
+        """For each kind, how long its oldest row has waited that any node could take now."""
+        due, now = await self._due(conn), self._clock.now()
+        return {kind: now - due.get(kind, now) for kind in self._handlers}
+
+    async def _due(self, conn: Conn) -> dict[str, datetime]:
+        rows = await conn.fetch(
+            f"""SELECT wanted, due_at FROM unnest($1::text[]) wanted,
+                LATERAL (SELECT due_at FROM outbox WHERE kind = wanted AND {_READY}
+                         ORDER BY due_at LIMIT 1) first""",
+            list(self._handlers),
+            self._clock.now(),
+        )
+        return {row["wanted"]: row["due_at"] for row in rows}
+
     async def _poll(self) -> None:
         """Each kind has lanes of its own, so that a backlog of one holds up no other."""
         async with self._database.connection() as conn:
-            due = await conn.fetch(
-                f"""SELECT wanted FROM unnest($1::text[]) wanted,
-                    LATERAL (SELECT FROM outbox WHERE kind = wanted AND {_READY}
-                             ORDER BY due_at LIMIT 1) first""",
-                list(self._handlers),
-                self._clock.now(),
-            )
-        for (kind,) in due:
+            due = await self._due(conn)
+        for kind in due:
             if self._lanes[kind] < self._handlers[kind].concurrency:
                 self._lanes[kind] += 1
                 self._background.spawn(self._lane(self._handlers[kind]))
@@ -157,6 +171,7 @@ class Outbox:
     async def _handle(self, handler: Handler | Batched, most: int) -> int:
         """Returns how many rows it took."""
         taken: list[str] = []
+        REQUEST_ID.set(None)
         try:
             await self._transactions.run(partial(self._run, handler, most, taken), LEASE_S)
         except Exception as error:
@@ -171,7 +186,7 @@ class Outbox:
 
     async def _run(self, handler: Handler | Batched, most: int, taken: list[str], tx: Tx) -> None:
         rows = await tx.conn.fetch(
-            f"DELETE FROM outbox WHERE id = ANY(ARRAY({_NEXT})) RETURNING id, key",
+            f"DELETE FROM outbox WHERE id = ANY(ARRAY({_NEXT})) RETURNING id, key, request_id",
             handler.kind,
             tx.now(),
             most,
@@ -179,18 +194,21 @@ class Outbox:
         taken[:] = [row["id"] for row in rows]
         if not rows:
             return
+        trace_batch(row["request_id"] for row in rows)
+        tx.request_id = REQUEST_ID.get()
         if isinstance(handler, Batched):
             await handler.run(tx, [row["key"] for row in rows])
         else:
             await handler.run(tx, rows[0]["key"])
-        _HANDLED.labels(handler.kind, "done").inc(len(rows))
+        tx.after_commit.append(partial(_note_done, handler.kind, len(rows)))
 
     async def _lease(self, handler: Leased) -> bool:
         began = self._clock.now()
+        REQUEST_ID.set(None)
         async with self._database.connection() as conn:
             row = await conn.fetchrow(
                 f"""UPDATE outbox SET held_until = now() + make_interval(secs => $4)
-                    WHERE id = ({_NEXT}) RETURNING id, key""",
+                    WHERE id = ({_NEXT}) RETURNING id, key, request_id""",
                 handler.kind,
                 began,
                 1,
@@ -198,6 +216,7 @@ class Outbox:
             )
         if row is None:
             return False
+        REQUEST_ID.set(row["request_id"])
         try:
             async with asyncio.timeout(LEASE_S - 5):
                 await handler.run(row["key"])
@@ -227,7 +246,7 @@ class Outbox:
                     id,
                     handler.next_turn(began),
                 )
-        _HANDLED.labels(handler.kind, "done").inc()
+        _note_done(handler.kind, 1)
 
     async def _failed(self, handler: AnyHandler, id: str, error: Exception) -> None:
         log.error("outbox row %s of kind %s failed", id, handler.kind, exc_info=error)
@@ -239,7 +258,12 @@ class Outbox:
                        held_until = now() + make_interval(secs => least(2 ^ attempts, $4))
                    WHERE id = $1""",
                 id,
-                repr(error.__cause__ or error)[:500],
+                describe(error.__cause__ or error)[:500],
                 PARK_AFTER,
                 MAX_BACKOFF_S,
             )
+
+
+def _note_done(kind: str, rows: int) -> None:
+    _HANDLED.labels(kind, "done").inc(rows)
+    log.debug("handled %d of kind %s", rows, kind, extra={"facts": {"kind": kind, "rows": rows}})

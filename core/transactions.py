@@ -48,7 +48,7 @@ class Tx:
         self.has_due_work = False
         self.after_commit: list[Callable[[], None]] = []
         self._rows: list[_Row] = []
-        self._request_id = REQUEST_ID.get()
+        self.request_id = REQUEST_ID.get()
 
     def emit(self, kind: str, key: str) -> None:
         """An event: the outbox handler of `kind` runs as soon as this commits."""
@@ -56,10 +56,10 @@ class Tx:
 
     def leave_for_next_poll(self, kind: str, key: str) -> None:
         """An event that wakes nobody, so that it is handled together with others."""
-        self._rows.append(_Row(new_id("out"), kind, key, self.now(), self._request_id))
+        self._rows.append(_Row(new_id("out"), kind, key, self.now(), self.request_id))
 
     def set_timer(self, kind: str, key: str, due_at: datetime) -> None:
-        self._rows.append(_Row(new_id("out"), kind, key, due_at, self._request_id))
+        self._rows.append(_Row(new_id("out"), kind, key, due_at, self.request_id))
         self.has_due_work |= due_at <= self.now()
 
     def announce(self, topic: Topic[T], key: str, body: T, city_id: str = EVERYWHERE) -> None:
@@ -67,7 +67,7 @@ class Tx:
         news = News(topic, key, body, city_id, new_id("out"))
         self.news.append(news)
         due_at = self.now() + _NEWS_GRACE
-        self._rows.append(_Row(news.row_id, NEWS_KIND, news.address, due_at, self._request_id))
+        self._rows.append(_Row(news.row_id, NEWS_KIND, news.address, due_at, self.request_id))
 
     def take_outbox_rows(self) -> str:
         """For a statement that includes `INSERT_OUTBOX` to save its round trip."""

@@ -19,6 +19,7 @@ from dispatch.schedule.pushes import (
     FAILED_AFTER,
     IS_LATEST,
     ONE_PUSH,
+    PUSH_EVENTS,
     PUSHES,
     RETRY_DUE,
     UNANSWERED,
@@ -60,6 +61,7 @@ async def retry_push(tx: Tx, key: str) -> None:
         if tx.now() >= push.since + FAILED_AFTER:
             push.state, push.failed_at = "failed", tx.now()
             await _raise_alarm(tx, push, booking)
+        PUSH_EVENTS.add_on_commit(tx, "failed" if push.state == "failed" else "retried")
         await _send_again(tx, push, booking)
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from core.database import Conn, Table, as_json
+from core.tallies import Tally
 from core.transactions import Tx
 
 Cause = Literal["assigned", "rescheduled", "updated", "repushed"]
@@ -15,6 +16,10 @@ PushState = Literal["pending", "acked", "failed", "superseded"]
 RETRY_DUE = "push.retry"
 FAILED_AFTER = timedelta(minutes=5)
 _FIRST_RETRY = timedelta(seconds=15)
+
+PUSH_EVENTS = Tally(
+    "doorstep_pushes", "What befell pushes", "event", "sent", "acked", "retried", "failed"
+)
 
 # The condition of the index `pushes_unanswered`.
 UNANSWERED = "state IN ('pending', 'failed')"
@@ -82,6 +87,7 @@ async def record_pushes(tx: Tx, pushes: list[Push]) -> None:
     )
     for push in pushes:
         tx.set_timer(RETRY_DUE, push.key, push.next_at)
+    PUSH_EVENTS.add_on_commit(tx, "sent", len(pushes))
 
 
 async def acknowledge(tx: Tx, acks: list[Ack]) -> None:
@@ -91,6 +97,7 @@ async def acknowledge(tx: Tx, acks: list[Ack]) -> None:
         f"UPDATE pushes SET state = 'acked', acked_at = $4 {ONE_PUSH} AND {UNANSWERED}",
         [(*ack, now) for ack in sorted(set(acks))],
     )
+    PUSH_EVENTS.add_on_commit(tx, "acked", len(set(acks)))
 
 
 async def unanswered_removals(conn: Conn, worker_id: str) -> list[Push]:

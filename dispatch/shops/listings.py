@@ -1,8 +1,13 @@
-"""What can be booked where: cities, services and merchants, each with its lowest price."""
+"""What can be booked where: cities, services and merchants, each with its lowest price.
 
+Who sells what comes from the node's cache. Prices are read for each request.
+"""
+
+from collections.abc import Iterable
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from core.actors import Actor
 from core.database import Conn
@@ -10,35 +15,49 @@ from core.fields import Id
 from core.geo import Latitude, Location, Longitude
 from core.paging import Page, Paging
 from core.refusals import invalid
+from dispatch.shops.directory import Directory, Sellers, with_prices
 from dispatch.shops.merchants import MERCHANTS, Merchant, MerchantState
 from dispatch.shops.shop_view import Status, shop_view
-from ledger.directory.cities import CITIES, City
-from ledger.directory.services import SERVICES, Service
+from ledger.directory.cities import City
+from ledger.directory.services import Service
 
-# The merchants that count as coverage: a shop that is closed may open, but not a terminated one.
+_WITHIN_S = 10
+
+# The same as `directory.is_trading`.
 _TRADING = "state = 'approved' AND shop_terms::json ->> 'state' IS DISTINCT FROM 'terminated'"
 
-# Who sells what, within the filters $1 to $4, at the lowest list price from the time $7 on.
-_OFFERED = f"""
-    SELECT m.id AS merchant_id, m.city_id, s.id AS service_id, listed.price AS pool_price,
-           coalesce(own.price, listed.price) AS own_price
-    FROM merchants m
-    JOIN services s ON s.id = ANY(m.service_ids) AND s.on_sale
+# For pairs of a city $1 and a service $2, the lowest list price from the time $3 on.
+_POOL_PRICES = """WITH pool AS MATERIALIZED (
+    SELECT pair.city_id, pair.service_id, listed.price
+    FROM unnest($1::text[], $2::text[]) pair (city_id, service_id)
+    JOIN cities c ON c.id = pair.city_id
+    JOIN services s ON s.id = pair.service_id
     JOIN LATERAL (
         SELECT least(
             coalesce((array_agg(price ORDER BY id DESC) FILTER (WHERE is_constant))[1], s.price),
             min(price) FILTER (WHERE NOT is_constant)) AS price
         FROM (SELECT *, num_nonnulls(first_day, last_day, hours) = 0 AS is_constant FROM list_prices
-              WHERE service_id = s.id AND (city_id IS NULL OR city_id = m.city_id)
-                AND coalesce(last_day, 'infinity') >= timezone(m.timezone, $7::timestamptz)::date
-        ) coming) listed ON true
-    LEFT JOIN merchant_prices own ON own.merchant_id = m.id AND own.service_id = s.id
-    WHERE {_TRADING}
-      AND ($1::text IS NULL OR m.city_id = $1)
-      AND ($2::text IS NULL OR s.id = $2)
-      AND ($3::float8 IS NULL OR distance_km(m.lat, m.lng, $3, $4) <= m.radius_km)
+              WHERE service_id = s.id AND (city_id IS NULL OR city_id = c.id)
+                AND coalesce(last_day, 'infinity') >= timezone(c.timezone, $3::timestamptz)::date
+        ) coming) listed ON true)
 """
-_EITHER_WAY = "least(pool_price, own_price)"
+# Through the pool, or direct with a merchant that covers the place $4, $5.
+_LOWEST_EITHER_WAY = f"""{_POOL_PRICES}
+    SELECT {{key}}, min(price) FROM (
+        TABLE pool UNION ALL
+        SELECT m.city_id, own.service_id, own.price
+        FROM merchant_prices own JOIN merchants m ON m.id = own.merchant_id
+        JOIN pool ON pool.city_id = m.city_id AND pool.service_id = own.service_id
+        WHERE {_TRADING} AND own.service_id = ANY(m.service_ids)
+          AND ($4::float8 IS NULL OR distance_km(m.lat, m.lng, $4, $5) <= m.radius_km)
+    ) offered GROUP BY 1
+"""
+_LOWEST_DIRECT = f"""{_POOL_PRICES}
+    SELECT m.id, min(coalesce(own.price, pool.price)) FROM merchants m
+    JOIN pool ON pool.city_id = m.city_id AND pool.service_id = ANY(m.service_ids)
+    LEFT JOIN merchant_prices own ON own.merchant_id = m.id AND own.service_id = pool.service_id
+    WHERE m.id = ANY($4) AND {_TRADING} GROUP BY 1
+"""
 
 
 class Filters(Paging):
@@ -46,6 +65,11 @@ class Filters(Paging):
     service_id: Id | None = None
     lat: Latitude | None = None
     lng: Longitude | None = None
+
+    def place(self) -> Location | None:
+        if (self.lat is None) != (self.lng is None):
+            raise invalid("lat" if self.lat is None else "lng", "`lat` and `lng` go together")
+        return None if self.lat is None or self.lng is None else Location(self.lat, self.lng)
 
 
 class ListedCity(City):
@@ -71,38 +95,60 @@ class ListedMerchant(Struct):
     lowest_price: int | None
 
 
-async def list_cities(conn: Conn, filters: Filters, now: datetime) -> Page[ListedCity]:
-    sql = _listing(CITIES.columns, "cities", "city_id", _EITHER_WAY)
-    unfiltered = filters.service_id is None and filters.lat is None
-    shown = f"($1 IS NULL OR id = $1) AND {unfiltered}"
-    rows = await conn.fetch(sql.format(also_shown=shown), *_arguments(filters), now)
-    return filters.page([ListedCity(*row) for row in rows], lambda city: city.id)
+async def list_cities(directory: Directory, filters: Filters, now: datetime) -> Page[ListedCity]:
+    sold = await _sold(directory, filters)
+    shows_all = filters.service_id is None and filters.lat is None
+    cities = await directory.cities.get(None)
+    shown = (city for city in cities if city.id in sold and (shows_all or sold[city.id]))
+    page = filters.cut(shown, lambda city: city.id)
+    pairs = ((city.id, service_id) for city in page.items for service_id in sold[city.id])
+    async with directory.reads.connection(_WITHIN_S) as conn:
+        sql = _LOWEST_EITHER_WAY.format(key="city_id")
+        lowest = await _lowest(conn, sql, pairs, now, filters.lat, filters.lng)
+    listed = [ListedCity(**asdict(city), lowest_price=lowest.get(city.id)) for city in page.items]
+    return Page(listed, page.next)
 
 
 async def list_services(
-    conn: Conn, actor: Actor, filters: Filters, now: datetime
+    directory: Directory, actor: Actor, filters: Filters, now: datetime
 ) -> Page[ListedService]:
-    sql = _listing(SERVICES.columns, "services", "service_id", _EITHER_WAY)
-    unfiltered = filters.city_id is None and filters.lat is None
-    shown = f"($2 IS NULL OR id = $2) AND {unfiltered} AND (on_sale OR {actor.is_operator})"
-    rows = await conn.fetch(sql.format(also_shown=shown), *_arguments(filters), now)
-    services = [ListedService(*row) for row in rows]
-    for service in services:
-        if service.lowest_price is None and service.on_sale:
-            service.lowest_price = service.price
-    return filters.page(services, lambda service: service.id)
+    sold = await _sold(directory, filters)
+    services = await directory.services.get(None)
+    if filters.city_id is None and filters.lat is None:
+        wanted = {s.id for s in services if filters.service_id in (None, s.id)}
+    else:
+        wanted = set().union(*sold.values())
+    shown = (s for s in services if s.id in wanted and (s.on_sale or actor.is_operator))
+    page = filters.cut(shown, lambda service: service.id)
+    ids = {service.id for service in page.items}
+    pairs = ((city_id, id) for city_id, there in sold.items() for id in there & ids)
+    async with directory.reads.connection(_WITHIN_S) as conn:
+        sql = _LOWEST_EITHER_WAY.format(key="service_id")
+        lowest = await _lowest(conn, sql, pairs, now, filters.lat, filters.lng)
+        priced = await with_prices(conn, page.items)
+    listed = [
+        ListedService(**asdict(s), lowest_price=lowest.get(s.id, s.price if s.on_sale else None))
+        for s in priced
+    ]
+    return Page(listed, page.next)
 
 
 async def list_merchants(
-    conn: Conn, actor: Actor, filters: Filters, now: datetime
+    directory: Directory, actor: Actor, filters: Filters, now: datetime
 ) -> Page[ListedMerchant]:
-    sql = _listing(MERCHANTS.columns, "merchants", "merchant_id", "own_price")
-    unfiltered = filters.service_id is None and filters.lat is None
-    shown = f"""($1 IS NULL OR city_id = $1) AND {unfiltered}
-                AND ({_TRADING} OR {actor.is_operator})"""
-    rows = await conn.fetch(sql.format(also_shown=shown), *_arguments(filters), now)
-    merchants = [_listed(Merchant(*merchant), price, now) for *merchant, price in rows]
-    return filters.page(merchants, lambda merchant: merchant.id)
+    place, wanted = filters.place(), await _on_sale(directory, filters)
+    shows_all = filters.service_id is None and place is None
+    shown = (
+        merchant
+        for city in (await _sellers(directory, filters)).values()
+        for merchant in (city.all if shows_all and actor.is_operator else city.trading_at(place))
+        if shows_all or not wanted.isdisjoint(merchant.service_ids)
+    )
+    page = filters.cut(shown, lambda merchant: merchant.id)
+    pairs = {(m.city_id, id) for m in page.items for id in wanted.intersection(m.service_ids)}
+    async with directory.reads.connection(_WITHIN_S) as conn:
+        lowest = await _lowest(conn, _LOWEST_DIRECT, pairs, now, [m.id for m in page.items])
+    return Page([_listed(m, lowest.get(m.id), now) for m in page.items], page.next)
 
 
 async def serving(
@@ -127,18 +173,28 @@ def _listed(m: Merchant, lowest_price: int | None, now: datetime) -> ListedMerch
     return ListedMerchant(*who, shop.status, shop.accepting, shop.notice, m.stars, lowest_price)
 
 
-def _listing(columns: str, table: str, key: str, price: str) -> str:
-    """Rows with something on offer within the filters, and those that `also_shown` admits."""
-    return f"""
-        SELECT {columns}, lowest_price FROM {table}
-        LEFT JOIN (SELECT {key} AS id, min({price}) AS lowest_price
-                   FROM ({_OFFERED}) offered GROUP BY 1) cheapest USING (id)
-        WHERE id > $5 AND (lowest_price IS NOT NULL OR ({{also_shown}}))
-        ORDER BY id LIMIT $6"""
+async def _sellers(directory: Directory, filters: Filters) -> dict[str, Sellers]:
+    if filters.city_id is None:
+        ids = [city.id for city in await directory.cities.get(None)]
+    else:
+        ids = [filters.city_id]
+    return {id: await directory.sellers.get(id) for id in ids}
 
 
-def _arguments(filters: Filters) -> tuple[object, ...]:
-    if (filters.lat is None) != (filters.lng is None):
-        raise invalid("lat" if filters.lat is None else "lng", "`lat` and `lng` go together")
-    place = filters.lat, filters.lng
-    return filters.city_id, filters.service_id, *place, filters.after, filters.fetch
+async def _on_sale(directory: Directory, filters: Filters) -> set[str]:
+    services = await directory.services.get(None)
+    return {s.id for s in services if s.on_sale and filters.service_id in (None, s.id)}
+
+
+async def _sold(directory: Directory, filters: Filters) -> dict[str, set[str]]:
+    """The ids of the services that each city has on offer within the filters."""
+    place, wanted = filters.place(), await _on_sale(directory, filters)
+    cities = await _sellers(directory, filters)
+    return {id: sellers.sold_at(place) & wanted for id, sellers in cities.items()}
+
+
+async def _lowest(
+    conn: Conn, sql: str, pairs: Iterable[tuple[str, str]], now: datetime, *more: object
+) -> dict[str, int]:
+    city_ids, service_ids = list(zip(*pairs, strict=True)) or ((), ())
+    return {row[0]: row[1] for row in await conn.fetch(sql, city_ids, service_ids, now, *more)}

@@ -1,6 +1,6 @@
 """Changing a shop, and keeping what it was before."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -8,12 +8,15 @@ from msgspec.structs import replace
 from core.actors import Actor
 from core.database import as_json
 from core.refusals import Code, Refusal
+from core.tallies import Tally
 from core.transactions import Tx
 from dispatch.shops.merchants import MERCHANT_CHANGED, MERCHANT_STOPPED, Merchant, own_merchant
 from dispatch.shops.shop import Shop
 from dispatch.shops.shop_rules import ShopChange, check_change, decide
-from dispatch.shops.signs import SIGN_SEEN, Cause, watches_of
+from dispatch.shops.signs import SIGN_SEEN, Cause, Way, watches_of
 from dispatch.shops.trail import record_changes
+
+_CHANGES = Tally("doorstep_shop_changes", "Changes of shops", "way", *get_args(Way))
 
 _SAVE = """
     WITH changes AS (
@@ -98,4 +101,5 @@ async def save_shops(tx: Tx, decided: list[Decided], cause: Cause) -> list[Merch
     await record_changes(tx, cause, zip((old for old, _ in decided), saved, strict=True))
     for key in watched:
         tx.leave_for_next_poll(SIGN_SEEN, key)
+    _CHANGES.add_on_commit(tx, cause.way, len(saved))
     return saved

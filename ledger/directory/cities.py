@@ -10,6 +10,7 @@ from core.fields import Input, Name
 from core.ids import new_id
 from core.refusals import invalid
 from core.transactions import Tx
+from ledger.directory.catalogue_news import announce_catalogue
 
 
 class City(Struct):
@@ -23,6 +24,12 @@ class NewCity(Input):
     timezone: Name
 
 
+class CityChange(Input):
+    """Its zone stays, since its merchants and bookings keep copies of that."""
+
+    name: Name
+
+
 CITIES = Table("cities", City, "city")
 
 
@@ -32,4 +39,14 @@ async def create_city(tx: Tx, actor: Actor, new: NewCity) -> City:
     city = City(new_id("city"), new.name, new.timezone)
     await CITIES.insert(tx.conn, city)
     await audit(tx, actor, "city.created", city.id, city)
+    announce_catalogue(tx, "cities")
+    return city
+
+
+async def rename_city(tx: Tx, actor: Actor, id: str, change: CityChange) -> City:
+    city = await CITIES.get(tx.conn, id, lock=True)
+    city.name = change.name
+    await CITIES.update(tx.conn, city)
+    await audit(tx, actor, "city.changed", id, change)
+    announce_catalogue(tx, "cities")
     return city

@@ -11,6 +11,7 @@ from core.fields import Input, Money, Name, amended
 from core.ids import new_id
 from core.refusals import not_found
 from core.transactions import Tx
+from ledger.directory.catalogue_news import announce_catalogue
 
 Duration = Annotated[int, Meta(ge=1, le=10_080)]
 Crew = Annotated[int, Meta(ge=1, le=50)]
@@ -54,6 +55,7 @@ async def create_service(tx: Tx, actor: Actor, new: NewService) -> Service:
     )
     await SERVICES.insert(tx.conn, service)
     await audit(tx, actor, "service.created", service.id, service)
+    announce_catalogue(tx, "services")
     return service
 
 
@@ -61,6 +63,7 @@ async def change_service(tx: Tx, actor: Actor, id: str, change: ServiceChange) -
     service = amended(await SERVICES.get(tx.conn, id, lock=True), change)
     await SERVICES.update(tx.conn, service)
     await audit(tx, actor, "service.changed", id, change)
+    announce_catalogue(tx, "services")
     return service
 
 

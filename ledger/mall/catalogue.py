@@ -6,10 +6,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from core.actors import Actor
 from core.database import Conn, Table
 from core.fields import Id, Name
-from core.paging import Page, Paging
+from core.paging import Paging
 from ledger.money.prices import member_price
 
 SkuKind = Literal["goods", "voucher", "membership"]
@@ -103,15 +102,3 @@ async def read_skus(conn: Conn, ids: list[str]) -> dict[str, tuple[Product, Sku]
         ids,
     )
     return {sku[0]: (Product(*product), Sku(*sku)) for product, *sku in rows}
-
-
-async def find_products(conn: Conn, actor: Actor, search: ProductSearch) -> Page[ProductView]:
-    """Only staff see what is not on sale."""
-    conditions = {
-        "on_sale = {}": None if actor.is_operator else True,
-        "category = {}": search.category,
-        "service_id = {}": search.service_id,
-        "strpos(lower(name), lower({})) > 0": search.q,
-    }
-    page = await PRODUCTS.page(conn, search, conditions)
-    return Page(await with_skus(conn, page.items), page.next)

@@ -10,6 +10,7 @@ from core.fields import Id, Input, Money, Name, Note, amended, nested_checks
 from core.ids import new_id
 from core.refusals import Code, Refusal, invalid
 from core.transactions import Tx
+from ledger.directory.catalogue_news import announce_catalogue
 from ledger.directory.services import known_services
 from ledger.mall.catalogue import (
     PRODUCTS,
@@ -91,6 +92,7 @@ async def create_product(tx: Tx, actor: Actor, new: NewProduct) -> ProductView:
     for sku in new.skus:
         await _insert_sku(tx, product.id, sku)
     await audit(tx, actor, "product.created", product.id, new)
+    announce_catalogue(tx, "products")
     return await read_product(tx.conn, product.id)
 
 
@@ -99,6 +101,7 @@ async def change_product(tx: Tx, actor: Actor, id: str, change: ProductChange) -
     product = amended(await PRODUCTS.get(tx.conn, id, lock=True), change)
     await PRODUCTS.update(tx.conn, product)
     await audit(tx, actor, "product.changed", id, change)
+    announce_catalogue(tx, "products")
     return await read_product(tx.conn, id)
 
 

@@ -95,12 +95,18 @@ async def keep_booking(households: list[App], city: City, clock: DemoClock) -> N
         if present := [app for app in households if app.is_signed_in]:
             rush = max(rush - 1, 0)
             with suppress(*SETBACKS):
-                await random.choice(present).post(
-                    "/v1/bookings",
-                    service_id=random.choice(city.service_ids),
-                    start=some_start(clock.now).isoformat(),
-                    address=some_address(city),
-                )
+                await _browse_and_book(random.choice(present), city, clock)
+
+
+async def _browse_and_book(app: App, city: City, clock: DemoClock) -> None:
+    """It reads what the customer's app does on its way to a booking."""
+    service_id, address = random.choice(city.service_ids), some_address(city)
+    await app.items("/v1/cities")
+    await app.items("/v1/services", city_id=city.id, **address["location"])
+    await app.get(f"/v1/services/{service_id}")
+    await app.items("/v1/merchants", city_id=city.id, service_id=service_id, **address["location"])
+    start = some_start(clock.now).isoformat()
+    await app.post("/v1/bookings", service_id=service_id, start=start, address=address)
 
 
 def some_start(now: datetime) -> datetime:

@@ -91,6 +91,8 @@ class Shopper:
         elif random.random() < _ADDS_A_VISIT:
             service_ids = [random.choice(self._city.service_ids)]
 
+        for product in products:
+            await self._app.get(f"/v1/products/{product['id']}")
         checkout = await self.check_out(products, service_ids)
         await self._clock.pause(1, 3)
         if random.random() >= _ABANDONS:

@@ -1,13 +1,21 @@
 """What load balancers and monitoring ask. None of it needs a token."""
 
+from dataclasses import dataclass
+
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Gauge, generate_latest
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, Metric, generate_latest
 
 from core.refusals import Code, Refusal
 from server.node import Node
+from server.vitals import gauge
 
-_OFFERS = Gauge("doorstep_offers", "Bookings in the pool, as this node mirrors it")
-_REDIS = Gauge("doorstep_redis_up", "1 while this node hears its own heartbeat through Redis")
+
+@dataclass
+class _Page:
+    families: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.families
 
 
 def health_routes(node: Node) -> list[web.RouteDef]:
@@ -26,9 +34,13 @@ def health_routes(node: Node) -> list[web.RouteDef]:
         return web.json_response({"status": "ready", "redis": node.redis.hearing})
 
     async def metrics(request: web.Request) -> web.Response:
-        _OFFERS.set(len(node.mirror.offers))
-        _REDIS.set(node.redis.hearing)
+        families = [
+            *await node.vitals.stored(),
+            gauge("offers", "Bookings in the pool, as mirrored here", len(node.mirror.offers)),
+            gauge("redis_up", "1 while its own heartbeat comes through Redis", node.redis.hearing),
+            *REGISTRY.collect(),
+        ]
         headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
-        return web.Response(body=generate_latest(), headers=headers)
+        return web.Response(body=generate_latest(_Page(families)), headers=headers)
 
     return [web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", metrics)]

@@ -5,14 +5,12 @@ from core.database import Conn
 from core.paging import Ordered, Page, Paging
 from core.refusals import Code
 from core.transactions import Tx
-from dispatch.checkout.front_page import FrontPage, read_front_page
+from dispatch.checkout.front_page import FrontPage
 from ledger.mall.catalogue import (
     SKUS,
     ProductSearch,
     ProductView,
     SkuView,
-    find_products,
-    read_product,
     sku_view,
 )
 from ledger.mall.catalogue_changes import (
@@ -31,14 +29,15 @@ from ledger.mall.pictures import NewPicture, Uploaded, upload_picture
 from ledger.mall.stock import StockChange, Supply, list_supplies, supply
 from server.accounts.roles import ADMINS, ANYONE, OPERATORS, SUPPORT
 from server.http.routing import Routes
+from server.node import Node
 
 route = Routes("Catalogue")
 
 
 @route("GET /v1/front-page", ANYONE)
-async def get_front_page(conn: Conn) -> FrontPage:
+async def get_front_page(node: Node) -> FrontPage:
     """The services that people book most, and the products that go with them"""
-    return await read_front_page(conn)
+    return await node.caches.front_page.read()
 
 
 @route("POST /v1/products", ADMINS, status=201)
@@ -48,15 +47,15 @@ async def post_product(tx: Tx, actor: Actor, body: NewProduct) -> ProductView:
 
 
 @route("GET /v1/products", ANYONE)
-async def get_products(conn: Conn, actor: Actor, query: ProductSearch) -> Page[ProductView]:
+async def get_products(node: Node, actor: Actor, query: ProductSearch) -> Page[ProductView]:
     """List or search products"""
-    return await find_products(conn, actor, query)
+    return await node.caches.shelves.find(actor, query)
 
 
 @route("GET /v1/products/{id}", ANYONE)
-async def get_product(conn: Conn, id: str) -> ProductView:
+async def get_product(node: Node, id: str) -> ProductView:
     """Read a product"""
-    return await read_product(conn, id)
+    return await node.caches.shelves.read(id)
 
 
 @route("PUT /v1/products/{id}", ADMINS)

@@ -5,9 +5,8 @@ from core.database import Conn
 from core.paging import Page
 from core.transactions import Tx
 from dispatch.shops.listings import Filters, ListedCity, ListedService, list_cities, list_services
-from ledger.directory.cities import CITIES, City, NewCity, create_city
+from ledger.directory.cities import City, CityChange, NewCity, create_city, rename_city
 from ledger.directory.services import (
-    SERVICES,
     NewService,
     Service,
     ServiceChange,
@@ -29,15 +28,21 @@ async def post_city(tx: Tx, actor: Actor, body: NewCity) -> City:
 
 
 @route("GET /v1/cities", ANYONE)
-async def get_cities(node: Node, conn: Conn, query: Filters) -> Page[ListedCity]:
+async def get_cities(node: Node, query: Filters) -> Page[ListedCity]:
     """List cities, each with its lowest price"""
-    return await list_cities(conn, query, node.clock.now())
+    return await list_cities(node.caches.directory, query, node.clock.now())
 
 
 @route("GET /v1/cities/{id}", ANYONE)
-async def get_city(conn: Conn, id: str) -> City:
+async def get_city(node: Node, id: str) -> City:
     """Read a city"""
-    return await CITIES.get(conn, id)
+    return await node.caches.directory.city.one(id)
+
+
+@route("PUT /v1/cities/{id}", ADMINS)
+async def put_city(tx: Tx, actor: Actor, id: str, body: CityChange) -> City:
+    """Rename a city"""
+    return await rename_city(tx, actor, id, body)
 
 
 @route("POST /v1/services", ADMINS, status=201)
@@ -47,15 +52,15 @@ async def post_service(tx: Tx, actor: Actor, body: NewService) -> Service:
 
 
 @route("GET /v1/services", ANYONE)
-async def get_services(node: Node, conn: Conn, actor: Actor, query: Filters) -> Page[ListedService]:
+async def get_services(node: Node, actor: Actor, query: Filters) -> Page[ListedService]:
     """List services, each with its lowest price"""
-    return await list_services(conn, actor, query, node.clock.now())
+    return await list_services(node.caches.directory, actor, query, node.clock.now())
 
 
 @route("GET /v1/services/{id}", ANYONE)
-async def get_service(conn: Conn, id: str) -> Service:
+async def get_service(node: Node, id: str) -> Service:
     """Read a service"""
-    return await SERVICES.get(conn, id)
+    return await node.caches.directory.read_service(id)
 
 
 @route("PUT /v1/services/{id}", ADMINS)

@@ -1,7 +1,9 @@
 """Merchants, their standing and their own prices."""
 
+from typing import Annotated
+
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from core.actors import Actor
 from core.database import Conn
@@ -19,16 +21,17 @@ from dispatch.shops.merchants import (
     NewMerchant,
     change_merchant,
     create_merchant,
-    own_merchant,
     set_standing,
 )
 from dispatch.shops.own_prices import OwnPrice, set_own_price
 from server.accounts.roles import ADMINS, ANYONE, MERCHANTS, OPERATORS, OWNERS
 from server.http.routes.bodies import Reason
-from server.http.routing import Routes
+from server.http.routing import READ_WITHIN_S, Routes
 from server.node import Node
 
 route = Routes("Merchants")
+
+_UNDECIDED = (Code.WRONG_STATE, Code.VERSION_CONFLICT)
 
 
 class MerchantView(Struct):
@@ -47,6 +50,12 @@ class MerchantView(Struct):
     stars: float | None = None
 
 
+class Decision(Reason):
+    """With the `version` that was read, it is refused if the merchant has changed since."""
+
+    version: Annotated[int, Meta(ge=0, lt=2**31)] | None = None
+
+
 class Pricing(Input):
     price: Money
 
@@ -63,17 +72,17 @@ async def post_merchant(tx: Tx, actor: Actor, body: NewMerchant) -> MerchantView
 
 
 @route("GET /v1/merchants", ANYONE)
-async def get_merchants(
-    node: Node, conn: Conn, actor: Actor, query: Filters
-) -> Page[ListedMerchant]:
+async def get_merchants(node: Node, actor: Actor, query: Filters) -> Page[ListedMerchant]:
     """List merchants, each with its shop's status and its lowest price"""
-    return await list_merchants(conn, actor, query, node.clock.now())
+    return await list_merchants(node.caches.directory, actor, query, node.clock.now())
 
 
 @route("GET /v1/merchants/{id}", MERCHANTS | OPERATORS)
-async def get_merchant(conn: Conn, actor: Actor, id: str) -> MerchantView:
+async def get_merchant(node: Node, actor: Actor, id: str) -> MerchantView:
     """Read a merchant, with its breach marks"""
-    return await _shown(conn, await own_merchant(conn, actor, id))
+    merchant = await node.caches.directory.own_merchant(actor, id)
+    async with node.reads.connection(READ_WITHIN_S) as conn:
+        return await _shown(conn, merchant)
 
 
 @route("PUT /v1/merchants/{id}", OWNERS)
@@ -82,16 +91,18 @@ async def put_merchant(tx: Tx, actor: Actor, id: str, body: MerchantChange) -> M
     return await _shown(tx.conn, await change_merchant(tx, actor, id, body))
 
 
-@route("POST /v1/merchants/{id}/approve", ADMINS, refusals=(Code.WRONG_STATE,))
-async def approve_merchant(tx: Tx, actor: Actor, id: str, body: Reason) -> MerchantView:
+@route("POST /v1/merchants/{id}/approve", ADMINS, refusals=_UNDECIDED)
+async def approve_merchant(tx: Tx, actor: Actor, id: str, body: Decision) -> MerchantView:
     """Approve a merchant, or lift its suspension"""
-    return await _shown(tx.conn, await set_standing(tx, actor, id, "approved", body.reason))
+    merchant = await set_standing(tx, actor, id, "approved", body.reason, body.version)
+    return await _shown(tx.conn, merchant)
 
 
-@route("POST /v1/merchants/{id}/reject", ADMINS, refusals=(Code.WRONG_STATE,))
-async def reject_merchant(tx: Tx, actor: Actor, id: str, body: Reason) -> MerchantView:
+@route("POST /v1/merchants/{id}/reject", ADMINS, refusals=_UNDECIDED)
+async def reject_merchant(tx: Tx, actor: Actor, id: str, body: Decision) -> MerchantView:
     """Reject a pending merchant"""
-    return await _shown(tx.conn, await set_standing(tx, actor, id, "rejected", body.reason))
+    merchant = await set_standing(tx, actor, id, "rejected", body.reason, body.version)
+    return await _shown(tx.conn, merchant)
 
 
 @route("POST /v1/merchants/{id}/suspend", ADMINS, refusals=(Code.WRONG_STATE,))

@@ -32,7 +32,6 @@ from dispatch.shops.incidents import (
     list_incidents,
     roll_back_incident,
 )
-from dispatch.shops.merchants import MERCHANTS as MERCHANT_ROWS
 from dispatch.shops.own_prices import OwnPrice, list_own_prices
 from dispatch.shops.rollback import roll_back_batch
 from dispatch.shops.shop_changes import VersionedShopChange, change_shop
@@ -49,9 +48,9 @@ route = Routes("Shops")
 
 
 @route("GET /v1/merchants/{id}/shop", ANYONE, returns=ShopView, has_etag=True)
-async def get_shop(node: Node, request: web.Request, conn: Conn, id: str) -> web.Response:
+async def get_shop(node: Node, request: web.Request, id: str) -> web.Response:
     """Read a shop: `status` is what to show, and `accepting` whether it takes bookings"""
-    shop = shop_view(await MERCHANT_ROWS.get(conn, id), node.clock.now())
+    shop = shop_view(await node.caches.directory.merchant.one(id), node.clock.now())
     return tagged(request, shop, f"private, max-age={CACHE_FOR_S}")
 
 
