@@ -67,4 +67,4 @@ def test_a_soak_finds_a_table_that_grows_with_time_alone():
     before = sample(1)._replace(rows={"bookings": 9, "settlement_runs": 3, "heartbeats": 7})
     after = before._replace(rows={"bookings": 9, "settlement_runs": 7, "heartbeats": 8})
 
-    assert grown_while_idle(before, after) == ["heartbeats went from 7 to 8 in 4 idle days"]
+    assert grown_while_idle(before, after, 12) == ["heartbeats went from 7 to 8 in 4 idle days"]

@@ -1,6 +1,7 @@
 """`python -m bench.chaos`: see docs/chaos.md."""
 
 import shutil
+import signal
 import time
 from pathlib import Path
 
@@ -53,6 +54,8 @@ def main(
             show_work(town.record)
             return findings
 
+    # SIGTERM unwinds as Ctrl-C does, so that nothing is left paused.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     began = time.monotonic()
     with scratch_dir() as folder:
         try:

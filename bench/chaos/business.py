@@ -76,6 +76,17 @@ class Business(Errand):
             line = f"POST discrepancies/{one['id']}/resolve"
             await town.do("resolve discrepancy", None, line, resolution="accept", note="Asked.")
 
+    async def collect_debts(self) -> None:
+        """Until it is cleared, an overdue bill stops its customer from booking."""
+        found = await self.town.do("read debts", None, "GET debts")
+        for debt in found["items"][:10] if found else []:
+            path, self.customer = f"bookings/{debt['booking_id']}", self.person(debt["customer_id"])
+            if self.chance(0.8):
+                await self.pay(path)
+            else:
+                terms = {"bearer": "platform", "reason": "Moved away."}
+                await self.town.do("write off", None, f"POST {path}/write-off", **terms)
+
     async def change_policy(self) -> None:
         policy = self.dice.choice(["keep_worker", "keep_worker", "ask_worker", "repool"])
         await self.town.do("change setting", None, "PUT settings/reschedule_policy", value=policy)

@@ -3,39 +3,50 @@
 import asyncio
 import time
 from collections import defaultdict
+from contextlib import suppress
 
 from bench.chaos.apps import App
 from bench.chaos.rig import Rig
 from bench.chaos.town import Town
 from bench.replica import GREETED_WITH, Json
-from core.database import Conn
+from core.database import OUTAGES, Conn
 from core.outbox import LEASE_S
 
 _DRAINED_WITHIN_S = 120
 _SNAPSHOT_WITHIN_S = 30
+_LEASE_CUT_TO_S = 2
 
 _NOW = "(SELECT now() + clock_offset FROM installation)"
 DUE = f"FROM outbox WHERE NOT parked AND due_at <= {_NOW}"
+_HURRY = """
+    UPDATE outbox SET held_until = NULL WHERE id IN (
+        SELECT id FROM outbox WHERE held_until > now() AND CASE
+            WHEN last_error IS NULL THEN held_until < now() + make_interval(secs => $1) ELSE $2 END
+        FOR UPDATE SKIP LOCKED)
+"""
 _HELD = """
     SELECT customer_id, 'bookings', id, version FROM live
     UNION ALL SELECT merchant_id, 'bookings', id, version FROM live
     UNION ALL SELECT unnest(worker_ids), 'schedule', id, version FROM live WHERE state <> 'grabbed'
+    UNION ALL SELECT merchants.id, 'pool', live.id, live.version FROM live, merchants
+    WHERE live.state = 'pooled' AND merchants.id <> ALL(barred_merchant_ids)
+          AND favoured_merchant_id IS NULL AND coalesce(shop_terms, '') NOT LIKE '%"closed"%'
 """
 _LIVE = "WITH live AS (SELECT * FROM bookings WHERE state NOT IN ('completed', 'cancelled'))"
 
 
-async def end_leases(rig: Rig) -> None:
-    """Stands in for waiting out a dead node's 60 s. Live work may run twice, as it always may."""
-    async with rig.connection() as conn:
-        while True:
-            await conn.execute(
-                """UPDATE outbox SET held_until = NULL WHERE id IN (
-                       SELECT id FROM outbox WHERE held_until > now() AND (last_error IS NOT NULL
-                           OR held_until < now() + make_interval(secs => $1))
-                       FOR UPDATE SKIP LOCKED)""",
-                LEASE_S - 2,
-            )
-            await asyncio.sleep(0.5)
+async def hurry_outbox(rig: Rig, *, retries_too: bool) -> None:
+    """Ends leases early, since a clock jump would wait out the whole minute of a dead node's.
+
+    Work that is merely slow then runs twice at once, which it must be able to.
+    """
+    while True:
+        with suppress(*OUTAGES):
+            async with rig.connection() as conn:
+                while True:
+                    await conn.execute(_HURRY, LEASE_S - _LEASE_CUT_TO_S, retries_too)
+                    await asyncio.sleep(0.5)
+        await asyncio.sleep(0.5)
 
 
 async def drain(conn: Conn) -> list[str]:
@@ -68,11 +79,10 @@ async def _differences(conn: Conn, town: Town) -> list[str]:
             continue
         for name in GREETED_WITH[app.role]:
             held = {id: item["version"] for id, item in app.held.collections[name].items()}
-            true = (
-                {id: v for id, v in pooled if id in held}
-                if name == "pool"
-                else stored[app.id, name]
-            )
+            true = stored[app.id, name]
+            if name == "pool":
+                # Beyond those due to every open shop, a series' last merchant has some first.
+                true = true | {id: version for id, version in pooled if id in held}
             found += [
                 f"{app.role} {app.id} holds {id} in {name} at {held.get(id)}, not {true.get(id)}"
                 for id in held.keys() | true.keys()

@@ -13,7 +13,7 @@ import aiohttp
 from bench.chaos.checks import Findings, check
 from bench.chaos.client import Client
 from bench.chaos.faults import Planned, inflict
-from bench.chaos.lull import apps_behind, drain, end_leases
+from bench.chaos.lull import apps_behind, drain, hurry_outbox
 from bench.chaos.rig import Rig
 from bench.chaos.town import Town
 from bench.chaos.traffic import Traffic
@@ -61,9 +61,10 @@ async def run(
         stop = asyncio.Event()
         async with asyncio.TaskGroup() as group:
             flowing = group.create_task(traffic.flow(stop))
-            struck += await inflict(rig, town, some, operations * (done + 1) / rounds)
+            async with meanwhile(hurry_outbox(rig, retries_too=False)):
+                struck += await inflict(rig, town, some, operations * (done + 1) / rounds)
             stop.set()
-            async with meanwhile(end_leases(rig)), rig.connection() as conn:
+            async with meanwhile(hurry_outbox(rig, retries_too=True)), rig.connection() as conn:
                 await flowing
                 await drain(conn)
                 behind += await apps_behind(conn, town, patience_s)
@@ -74,7 +75,7 @@ async def run(
 
 async def conclude(rig: Rig, town: Town, behind: list[str], patience_s: float) -> Findings:
     """The gateway ends its transfers but tells nobody, so the nodes must find out by asking."""
-    async with meanwhile(end_leases(rig)), rig.connection() as conn:
+    async with meanwhile(hurry_outbox(rig, retries_too=True)), rig.connection() as conn:
         for (id,) in await conn.fetch("SELECT id FROM sandbox_transfers WHERE state = 'pending'"):
             line = f"POST sandbox/transfers/{id}/finish"
             await town.do("end transfer", None, line, state="succeeded", callback="never")

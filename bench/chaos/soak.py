@@ -24,8 +24,6 @@ _IDLE_DAYS = 4
 # Business time runs fast, so that timers fall due and keys expire well within the first third.
 _DAYS_OF_TRAFFIC = 12
 _MEAN_JUMP = timedelta(minutes=54)
-# A record of each day's or week's run, whether or not it found anything to do.
-_ONE_ROW_A_DAY = ("settlement_runs", "summary_runs")
 
 
 class Sample(NamedTuple):
@@ -54,7 +52,7 @@ async def soak(rig: Rig, town: Town, seed: int, minutes: float, patience_s: floa
     return findings | {
         "Memory, Redis and the outbox flat": not_flat(samples),
         "Tables grow no faster than the work": outgrowing_the_work(samples),
-        "Nothing grows with time alone": grown_while_idle(before, after),
+        "Nothing grows with time alone": grown_while_idle(before, after, len(town.merchants)),
     }
 
 
@@ -70,24 +68,30 @@ def not_flat(samples: list[Sample]) -> list[str]:
 
 
 def outgrowing_the_work(samples: list[Sample]) -> list[str]:
+    """Rows per operation in the last third, against the higher of the two thirds before."""
     first, middle, last = (part[-1] for part in _thirds(samples))
-    more_work = (last.operations - middle.operations) / max(1, middle.operations - first.operations)
-    return [
-        f"{name} gained {earlier:,} rows in the middle third, and {later:,} in the last"
-        for name in last.rows
-        for earlier in [middle.rows[name] - first.rows[name]]
-        for later in [last.rows[name] - middle.rows[name]]
-        # A table that also forgets may have lost rows by chance, so its size gives it some room.
-        if later > max(earlier * more_work * 1.4, middle.rows[name] * 0.3) + 100
-    ]
+    found = []
+    for name in last.rows:
+        rate = max(
+            first.rows[name] / max(1, first.operations),
+            (middle.rows[name] - first.rows[name]) / max(1, middle.operations - first.operations),
+        )
+        due = rate * (last.operations - middle.operations)
+        if (gained := last.rows[name] - middle.rows[name]) > due * 1.4 + 100:
+            found.append(f"{name} gained {gained:,} rows for work that earlier took {due:,.0f}")
+    return found
 
 
-def grown_while_idle(before: Sample, after: Sample) -> list[str]:
+def grown_while_idle(before: Sample, after: Sample, merchants: int) -> list[str]:
+    """Each day has its settlement, and each merchant a summary of it, however empty."""
+    periods = _IDLE_DAYS + 1  # A month may end too.
+    allowed = {"settlement_runs": periods, "summary_runs": periods}
+    allowed |= dict.fromkeys(("summaries", "notices"), periods * merchants)
     was, now = before.rows | _counted(before), after.rows | _counted(after)
     return [
         f"{name} went from {was[name]:,} to {now[name]:,} in {_IDLE_DAYS} idle days"
         for name in now
-        if now[name] > was[name] + (_IDLE_DAYS + 1 if name in _ONE_ROW_A_DAY else 0)
+        if now[name] > was[name] + allowed.get(name, 0)
     ]
 
 

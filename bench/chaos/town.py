@@ -19,7 +19,6 @@ _SETTINGS = {
     "travel_minutes": 5,
     "reschedule_hours": 0,
     "cancel_fee_bp": 2000,
-    "unpaid_hours": 720,
     "receive_days": 1,
     "auto_assign_minutes": 1,
     "series_ahead_days": 8,

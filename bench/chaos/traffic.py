@@ -22,6 +22,7 @@ _STORIES: dict[Callable[[Town, Random], Awaitable[None]], float] = {
     lambda *given: Business(*given).batch(): 1,
     lambda *given: Business(*given).withdraw(): 5,
     lambda *given: Business(*given).settle(): 1,
+    lambda *given: Business(*given).collect_debts(): 2,
     lambda *given: Business(*given).change_policy(): 1,
 }
 _JUMP_MINUTES = [15, 15, 15, 30, 30, 30, 240]
