@@ -14,6 +14,7 @@ from core.paging import Page, Paging
 from core.refusals import Code, Refusal, invalid
 from core.sandbox_clock import jump
 from core.transactions import Tx
+from ledger.money.charges import CHARGE_CLEARED, CHECKOUT_PAID
 from ledger.money.payment_views import PaymentView, payment_view
 from ledger.money.payouts import PAY_OUT
 from ledger.money.providers import sandbox_stage as stage
@@ -33,6 +34,7 @@ from server.outbound.deliveries import Delivery, DeliverySearch, find_deliveries
 
 _CATCH_UP_WITHIN_S = 120
 _GATEWAY_WITHIN_S = 3
+_ORDERS_WITHIN_S = 10
 
 route = Routes("Sandbox")
 
@@ -58,17 +60,19 @@ async def _run_what_fell_due(node: Node) -> None:
 async def let_sandbox_gateway_answer(node: Node) -> None:
     """A sandbox refunds and pays out at once, so the next read must show it."""
     if node.config.sandbox:
-        await _wait_briefly(node, DELIVER, PAY_OUT)
+        await _wait(node, _GATEWAY_WITHIN_S, DELIVER, PAY_OUT)
 
 
 async def _let_news_take_effect(node: Node) -> None:
-    await _wait_briefly(node)
+    # A booking that completed only after the caller's next jump would settle a day later.
+    await _wait(node, _ORDERS_WITHIN_S, CHARGE_CLEARED, CHECKOUT_PAID)
+    await _wait(node, _GATEWAY_WITHIN_S)
 
 
-async def _wait_briefly(node: Node, *kinds: str) -> None:
+async def _wait(node: Node, within_s: float, *kinds: str) -> None:
     """The change is committed, so a long settlement or a dead node's lease must not fail it."""
     with suppress(TimeoutError, Refusal):
-        async with asyncio.timeout(_GATEWAY_WITHIN_S):
+        async with asyncio.timeout(within_s):
             await node.outbox.drain(*kinds)
 
 

@@ -115,16 +115,17 @@ async def test_money_for_a_failed_payment_is_found_even_without_a_callback(money
     assert await money.standing(left) == ("paid", 20000, 20000)
 
 
-async def test_paying_does_not_wait_for_work_that_a_dead_node_holds(
+async def test_paying_waits_for_its_booking_but_not_for_work_that_a_dead_node_holds(
     money, owed, cluster, monkeypatch
 ):
-    monkeypatch.setattr("server.http.routes.sandbox._GATEWAY_WITHIN_S", 0.1)
+    monkeypatch.setattr("server.http.routes.sandbox._GATEWAY_WITHIN_S", 0.001)
     await (await cluster.connect()).execute(
         """UPDATE outbox SET due_at = '2000-01-01Z', held_until = now() + interval '1 hour'
            WHERE kind = 'settlement'"""
     )
-    async with asyncio.timeout(10):
+    async with asyncio.timeout(30):
         assert (await money.pay(owed))["state"] == "paid"
+    assert await money.state(owed) == "completed"
 
 
 async def test_a_price_of_nothing_needs_no_payment(money):
