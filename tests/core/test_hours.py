@@ -49,6 +49,7 @@ def open_hours(hours, day, zone="UTC", holidays=NO_HOLIDAYS):
 
 
 def test_new_york_afternoons_begin_an_hour_earlier_in_utc_once_the_clocks_go_forward():
+    """Case 11."""
     assert open_hours("13:00-18:00", "2027-03-13", "America/New_York") == [18, 19, 20, 21, 22]
     assert open_hours("13:00-18:00", "2027-03-14", "America/New_York") == [17, 18, 19, 20, 21]
 

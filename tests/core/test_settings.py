@@ -22,6 +22,15 @@ async def test_a_setting_is_checked_versioned_audited_and_kept(scene, cluster):
         "travel_minutes": 30,
         "travel_kmh": 20,
         "arrival_code": False,
+        "star_delay_seconds": [0, 3, 6],
+        "auto_assign_minutes": 10,
+        "reschedule_hours": 4,
+        "reschedule_policy": "keep_worker",
+        "auto_rollback": False,
+        "cancel_fee_bp": 0,
+        "settlement_timezone": "Asia/Shanghai",
+        "payment_minutes": 15,
+        "currency": "CNY",
     }
     for name, body, outcome in (
         ("nothing", {"value": 1}, "not_found"),

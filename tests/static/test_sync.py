@@ -56,6 +56,7 @@ def ack(id, version):
 
 @each_kind
 def test_version_5_before_version_4_ends_on_5(kind):
+    """Case 15."""
     client = kind.client(a=3)
     heard = client.record(kind.changed)
     client.hear(kind.change("a", 5))
@@ -180,3 +181,10 @@ def test_the_acks_of_a_long_schedule_come_in_frames_that_the_server_takes():
     sizes = [len(json.loads(frame)) for frame in client.sent_frames()]
     assert sum(sizes) == 2500
     assert max(sizes) <= MAX_MESSAGES_PER_FRAME
+
+
+@each_kind
+def test_types_and_fields_that_it_does_not_know_are_ignored(kind):
+    client = kind.client()
+    client.hear({"type": "of_a_later_release"}, kind.change("a", 1) | {"news": True})
+    assert client.versions(kind.name) == {"a": 1}

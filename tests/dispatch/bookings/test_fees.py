@@ -21,6 +21,9 @@ async def test_cancelling_is_free_until_three_hours_before_a_confirmed_visit(mon
     await money.jump_to("09:05")
     unconfirmed = await money.merchant.do("grab", await money.book("12:00", 0))
     assert (await money.customer.do("cancel", unconfirmed))["due"] == 0
+    await money.set(free_cancel_hours=2)
+    assert (await money.customer.get(f"/v1/bookings/{late['id']}/cancel-fee"))["fee"] == 0
+    await money.set(free_cancel_hours=3)
     assert (await money.admin.do("cancel", by_staff))["due"] == 0
     assert (await money.admin.do("cancel", late, customer_id=money.customer.id))["due"] == 5000
     await money.jump_to("12:30")

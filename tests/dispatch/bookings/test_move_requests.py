@@ -63,11 +63,13 @@ async def test_a_no_from_any_party_keeps_the_old_time_and_frees_the_new(scene, m
         assert (await scene.notices(other, booking))[-1] == told
 
 
-async def test_a_request_holds_room_in_both_hours_until_it_lapses(scene, merchant):
+async def test_a_request_holds_room_in_both_hours_until_it_lapses(scene, cluster, merchant):
     await scene.cap(1)
     booking = await scene.confirmed(merchant, "10:00")
     await scene.move(booking, "15:00")
     await scene.advance(minutes=25)
+    urgent = "SELECT kind FROM notices WHERE urgent AND role = 'worker'"
+    assert await (await cluster.connect()).fetchval(urgent) == "unheard_request"
     assert [await scene.tries_to_book(at) for at in ("10:30", "15:30")] == ["slot_full"] * 2
 
     await scene.advance(minutes=5)

@@ -30,6 +30,7 @@ async def test_a_step_sent_late_keeps_its_own_time_and_happens_once(scene):
     async def tries(action, clock):
         return await worker.tries(action, booking, at=scene.at(clock, day=1))
 
+    assert await worker.tries("start", booking, at=scene.at("07:00")) == "invalid"
     starts = [await tries("start", clock) for clock in ("08:30", "15:00", "10:00")]
     assert starts == ["too_early", "invalid", "ok"]
     finishes = [await tries("finish", clock) for clock in ("09:30", "15:00", "12:00", "12:00")]

@@ -68,6 +68,13 @@ async def test_the_customer_of_an_untaken_booking_is_warned_with_times_that_work
     await scene.customer.do("reschedule", booking, start=start, version=booking["version"])
     assert await merchant.tries("grab", booking) == "ok"
 
+    await scene.set(untaken_hours=30)
+    later = await scene.book("18:00", day=2)
+    await scene.jump_to("11:55", day=1)
+    assert await times_told(scene, scene.customer, later, "untaken") == []
+    await scene.jump_to("12:00", day=1)
+    assert await times_told(scene, scene.customer, later, "untaken") == ["18:00"]
+
 
 async def test_a_booking_moved_near_gets_a_while_in_the_pool_before_the_warning(scene):
     await scene.add_merchant(workers=0)

@@ -74,10 +74,11 @@ async def test_an_unpaid_checkout_holds_everything_until_it_ends(mall, ending):
 
 
 async def test_an_unpaid_checkout_is_found_again_and_paid_within_the_payment_minutes(mall):
-    await mall.set(payment_minutes=40)
+    await mall.set(payment_minutes=40, max_unpaid_checkouts=1)
     await mall.bought(mall.visit())
     held = await mall.check_out(mall.goods(await mall.sku()))
     await mall.advance(minutes=39)
+    assert await mall.tries_to_check_out(mall.visit()) == "rate_limited"
     [found] = await mall.customer.items("/v1/checkouts", state="awaiting_payment")
     payment = await mall.customer.post(f"/v1/checkouts/{found['id']}/payments", method="sandbox")
     await mall.arrives(payment)
@@ -91,6 +92,11 @@ async def test_a_refused_checkout_holds_nothing(mall):
     assert await mall.tries_to_check_out(mall.goods(mop, 6), mall.goods(mop, 5)) == "out_of_stock"
     assert await mall.tries_to_check_out(mall.goods(mop), total=999) == "price_changed"
     assert await mall.tries_to_check_out(mall.goods(mop), mall.visit("08:10", 0)) == "too_soon"
+    unsold = mall.visit(service=await mall.add_service())
+    assert await mall.tries_to_check_out(mall.goods(mop), unsold) == "not_covered"
+    blocked = await mall.add_customer()
+    await mall.admin.post(f"/v1/customers/{blocked.id}/block")
+    assert await mall.tries_to_check_out(mall.goods(mop), by=blocked) == "customer_blocked"
     await mall.admin.put(f"/v1/skus/{mop['id']}", on_sale=False)
     assert await mall.tries_to_check_out(mall.goods(mop)) == "not_on_sale"
     assert (await mall.available(mop), await mall.tries_to_book()) == (10, "ok")
@@ -121,6 +127,7 @@ async def test_the_wallet_pays_at_once_and_gets_its_refunds_back(mall):
 
 @pytest.mark.parametrize("order", list(permutations(range(3)))[::2])
 async def test_three_lines_that_share_a_coupon_refund_exactly_what_was_paid(mall, order):
+    """Case 19."""
     await mall.admin.put(f"/v1/services/{mall.service['id']}", price=1000)
     items = mall.goods(await mall.sku()), mall.visit("10:00"), mall.visit("14:00")
     paid = await mall.bought(*items, coupon_id=await mall.coupon(amount=1000))
@@ -159,6 +166,7 @@ async def test_only_staff_can_blame_the_platform_for_a_cancelled_part(mall, part
 
 
 async def test_money_for_an_expired_checkout_goes_back_and_the_next_buyer_keeps_the_unit(mall):
+    """Case 23."""
     mop = await mall.sku(stock=1)
     late = await mall.begin_paying(first := await mall.check_out(mall.goods(mop)))
     await mall.advance(minutes=15)
@@ -171,6 +179,7 @@ async def test_money_for_an_expired_checkout_goes_back_and_the_next_buyer_keeps_
 
 
 async def test_of_two_payments_for_the_last_unit_the_cancelled_ones_is_refunded(mall):
+    """Case 29."""
     mop = await mall.sku(stock=1)
     old = await mall.begin_paying(first := await mall.check_out(mall.goods(mop)))
     await mall.customer.post(f"/v1/checkouts/{first['id']}/cancel")

@@ -54,7 +54,8 @@ async def test_flapping_is_counted_within_its_window_and_undone_without_other_ch
     audience = Audience()
     [app] = await audience.follow(merchant)
     await flap(merchant, 4)
-    await scene.advance(minutes=10)
+    await scene.set(flapping_minutes=3)
+    await scene.advance(minutes=3)
     await flap(merchant, 4)
     await set_shop(merchant, notice="Meant")
     assert await incidents(scene) == []
@@ -69,13 +70,16 @@ async def test_flapping_is_counted_within_its_window_and_undone_without_other_ch
 
 
 async def test_shops_that_close_together_are_one_incident_which_spares_later_changes(scene):
-    await scene.set(mass_closing_shops=3)
+    await scene.set(mass_closing_shops=3, mass_closing_minutes=20)
+    await set_shop(await scene.add_merchant(0), state="closed")
+    await scene.advance(minutes=20)
     city = await scene.admin.post("/v1/cities", name="Suzhou", timezone="Asia/Shanghai")
     await set_shop(await scene.add_merchant(0, city_id=city["id"]), state="closed")
     shops = [await scene.add_merchant(0) for _ in range(4)]
     await flap(shops[0], 3)
     await flap(shops[1], 1)
     assert await incidents(scene) == []
+    await scene.advance(minutes=10)
 
     for merchant in shops[2:]:
         await flap(merchant, 1)

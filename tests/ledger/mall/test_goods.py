@@ -24,6 +24,14 @@ async def test_goods_are_shipped_and_then_received_by_time(mall):
     assert (await mall.wallet())["points"] == 9
     await mall.advance(days=7)
     assert await tries(mall, "returns", order) == "too_late"
+    await mall.set(return_days=8)
+    assert await tries(mall, "returns", order) == "ok"
+
+    await mall.set(receive_days=1)
+    [order] = (await mall.bought(mall.goods(await mall.sku())))["orders"]
+    await mall.on_goods("ship", order)
+    await mall.advance(days=1)
+    assert await tries(mall, "receive", order) == "wrong_state"
 
 
 @pytest.mark.parametrize("turns", list(permutations(range(3)))[1::2])

@@ -93,6 +93,9 @@ async def test_the_level_follows_a_years_spending(mall):
     await mall.sold(200000)
     [order] = (await mall.bought(mall.goods(await mall.sku(100000))))["orders"]
     assert await level() == ("regular", 200000)
+    await mall.set(vip_spend=200000)
+    assert await level() == ("vip", 200000)
+    await mall.set(vip_spend=300000)
     await mall.delivered(order)
     assert await level() == ("vip", 300000)
     await mall.add_customer()

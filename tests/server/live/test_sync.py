@@ -132,6 +132,7 @@ STEPS = {
         ("book grab confirm start arbitrate", "arbitrate"),
         ("book grab confirm start finish arbitrate", "arbitrate"),
         ("book suspend approve grab confirm suspend approve", "release"),
+        ("choose suspend open rival-grabs", "grab"),
         ("book narrow widen unlist list move-away cancel", "cancel"),
         ("book move grab move-later confirm move repeat-pushes move-into-leave", "reschedule"),
         ("book grab confirm ask decline ask lapse ask accept", "reschedule"),

@@ -97,6 +97,9 @@ async def test_a_dead_solver_costs_one_round_and_an_operator_previews_and_applie
     await scene.give_leave(merchant.workers[0], "08:00", "20:00", day=2)
     path = f"/v1/cities/{scene.city['id']}/plan"
     assert (await scene.admin.post(path))["assignments"] == []
+    await scene.set(auto_assign_minutes=0)
+    assert len((await scene.admin.post(path))["assignments"]) == 1
+    await scene.set(auto_assign_minutes=10)
 
     with monkeypatch.context() as patch:
         dies = (sys.executable, "-S", "-c", "raise SystemExit(9)")

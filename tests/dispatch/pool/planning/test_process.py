@@ -43,6 +43,7 @@ async def test_a_problem_is_planned_and_a_malformed_one_is_refused_by_name(clust
     widest = [[0, 7] + [1000] * 498, [9, 0] + [1000] * 498] + [[1000] * 500] * 498
     answer = await admin.post("/v1/plans", **PROBLEM | {"travel_minutes": widest})
     assert check_answer(PROBLEM, answer) == (2, 16)
+    assert stated().seconds == 10
 
     for field, change in {
         "travel_minutes[1]": {"travel_minutes": [[0, 1], [1]]},
