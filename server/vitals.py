@@ -23,13 +23,6 @@ FRESH_FOR_S = 5
 _READ_WITHIN_S = 2
 # Counting stops here, so that a scrape costs no more when things go wrong.
 _MOST_COUNTED = 10_000
-_PULSE_S = 0.25
-
-_LOOP_LAG = Histogram(
-    "doorstep_loop_lag_seconds",
-    "How late a timer ran",
-    buckets=(0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10),
-)
 
 _COUNTS = {
     "outbox_parked": ("Outbox rows that kept failing", "outbox WHERE parked"),
@@ -106,10 +99,3 @@ def _settlement(
     settled, held = runs[0][2:] if runs else (0, 0)
     yield gauge("settlement_settled", "Charges that the latest run settled", settled)
     yield gauge("settlement_held", "Charges that the latest run held back", held)
-
-
-async def _feel_pulse() -> None:
-    while True:
-        due = time.monotonic() + _PULSE_S
-        await asyncio.sleep(_PULSE_S)
-        _LOOP_LAG.observe(max(0, time.monotonic() - due))
