@@ -58,21 +58,26 @@ BY_KEY = {
 class Database:
     """One share of connections. Work with a share of its own cannot be starved by other work."""
 
-    def __init__(self, pool: "asyncpg.Pool[Any]") -> None:
-        self._pool = pool
+    _pool: "asyncpg.Pool[Any]"
+
+    def __init__(self) -> None:
+        self._idle: dict[int, Conn] = {}
+        """By the id of the server's process."""
 
     @classmethod
     async def open(cls, url: str, size: int, tuning: dict[str, str] | None = None) -> "Database":
-        pool = await asyncpg.create_pool(
+        share = cls()
+        share._pool = await asyncpg.create_pool(
             url,
             min_size=0,
             max_size=size,
             max_inactive_connection_lifetime=0,
-            reset=_keep_session,
+            init=share._forget_closed,
+            reset=share._put_back,
             timeout=5,
             server_settings=_SESSION | (tuning or {}),
         )
-        return cls(pool)
+        return share
 
     async def close(self) -> None:
         self._pool.terminate()
@@ -81,20 +86,31 @@ class Database:
     async def connection(self, timeout_s: float = 30) -> AsyncIterator[Conn]:
         """A connection for at most `timeout_s`, the wait included. An outage is `unavailable`."""
         try:
-            async with asyncio.timeout(timeout_s), self._pool.acquire() as conn:
+            async with asyncio.timeout(timeout_s) as limit, self._pool.acquire() as conn:
+                self._idle.pop(conn.get_server_pid(), None)
                 try:
                     yield conn
                 except asyncio.CancelledError:
                     # Asking a server that does not answer to cancel would hang as well.
                     with suppress(asyncpg.InterfaceError):
                         conn.terminate()
+                    if limit.expired():
+                        self._drop_idle()
                     raise
         except OUTAGES as error:
             raise Refusal(Code.UNAVAILABLE) from error
 
+    async def _put_back(self, conn: Conn) -> None:
+        """In place of asyncpg's reset, a round trip: nothing here leaves state in a session."""
+        self._idle[conn.get_server_pid()] = conn
 
-async def _keep_session(conn: object) -> None:
-    """Nothing here leaves state in a session, so asyncpg's reset would be a wasted round trip."""
+    async def _forget_closed(self, new: Conn) -> None:
+        self._idle = {pid: conn for pid, conn in self._idle.items() if not conn.is_closed()}
+
+    def _drop_idle(self) -> None:
+        """What silenced one connection may have silenced all, and each would cost a request."""
+        while self._idle:
+            self._idle.popitem()[1].terminate()
 
 
 class Table(Generic[S]):

@@ -1,10 +1,12 @@
 """Ids that sort by age, so that lists page by id and indexes grow at one end."""
 
+import os
 import random
 import time
 
 # A generator of its own: seeding the shared one must not make two nodes mint the same ids.
 _random = random.Random()
+os.register_at_fork(after_in_child=_random.seed)
 _last_us = 0
 
 

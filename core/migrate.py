@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from core.database import Conn
 
-_LOCK = int.from_bytes(b"doorstep")
+MIGRATING = int.from_bytes(b"doorstep")
 
 
 class UnfitDatabase(Exception):
@@ -34,7 +34,7 @@ def shipped() -> list[Migration]:
 async def migrate(url: str, migrations: list[Migration] | None = None) -> None:
     conn = await asyncpg.connect(url, timeout=10)
     try:
-        await conn.execute("SELECT pg_advisory_lock($1)", _LOCK)
+        await conn.execute("SELECT pg_advisory_lock($1)", MIGRATING)
         await _apply(conn, shipped() if migrations is None else migrations)
     finally:
         await conn.close()

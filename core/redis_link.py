@@ -5,36 +5,25 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 
-from redis.asyncio import BlockingConnectionPool, Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.exceptions import RedisError
-
 from core.background import Background
+from core.redis_servers import REDIS_FAILURES, servers_at
+
+__all__ = ["REDIS_FAILURES", "RedisLink"]
 
 log = logging.getLogger(__name__)
 
-REDIS_FAILURES = (RedisError, OSError)
-CALL_TIMEOUT_S = 0.5
 BEAT_S = 0.5
 DEAF_AFTER_S = 2.0
 
 
 class RedisLink:
     def __init__(self, url: str, namespace: str, node_id: str) -> None:
-        # No retries: whoever calls has a way that does not need Redis, and takes it at once.
-        pool = BlockingConnectionPool.from_url(
-            url,
-            max_connections=32,
-            timeout=CALL_TIMEOUT_S,
-            socket_timeout=CALL_TIMEOUT_S,
-            socket_connect_timeout=CALL_TIMEOUT_S,
-            retry=Retry(NoBackoff(), 0),
-        )
-        self.client = Redis.from_pool(pool)
+        self._servers = servers_at(url)
+        self.client = self._servers.client
         self.hearing = False
         self._namespace = namespace
         self._beat_channel = f"{namespace}:beat:{node_id}"
+        self._beats_sent: set[bytes] = set()
         self._tried = asyncio.Event()
 
     def name(self, city_id: str, rest: str) -> str:
@@ -50,7 +39,7 @@ class RedisLink:
         await self._tried.wait()
 
     async def close(self) -> None:
-        await self.client.aclose()
+        await self._servers.close()
 
     async def publish(self, city_id: str, payload: bytes) -> bool:
         try:
@@ -61,7 +50,17 @@ class RedisLink:
 
     async def _beat(self) -> None:
         with suppress(*REDIS_FAILURES):
-            await self.client.publish(self._beat_channel, b"")
+            await self._send_beats()
+
+    async def _send_beats(self) -> None:
+        """One through each shard: news from a shard that is cut off would be lost unnoticed."""
+        beats = {
+            f"{self._beat_channel}:{name}".encode(): route
+            for name, route in (await self._servers.publishers()).items()
+        }
+        self._beats_sent = set(beats)
+        for channel, route in beats.items():
+            await self.client.publish(channel, b"", **route)
 
     async def _listen(self, heard: Callable[[bytes], None], changed: Callable[[], None]) -> None:
         while True:
@@ -74,16 +73,20 @@ class RedisLink:
             await asyncio.sleep(BEAT_S)
 
     async def _hear(self, heard: Callable[[bytes], None], changed: Callable[[], None]) -> None:
-        async with self.client.pubsub() as pubsub, asyncio.timeout(DEAF_AFTER_S) as silence:
-            await pubsub.psubscribe(self.name("*", "news"), self._beat_channel)
+        echoes: set[bytes] = set()
+        async with asyncio.timeout(DEAF_AFTER_S) as silence, await self._servers.pubsub() as pubsub:
+            await pubsub.psubscribe(self.name("*", "news"), f"{self._beat_channel}:*")
             async for message in pubsub.listen():
                 if message["type"] == "psubscribe":
                     await self._beat()
                 elif message["data"]:
                     heard(message["data"])
-                else:
+                elif (echoes := echoes | {message["channel"]}) >= self._beats_sent:
+                    echoes = set()
                     silence.reschedule(asyncio.get_running_loop().time() + DEAF_AFTER_S)
                     if not self.hearing:
+                        if self._tried.is_set():
+                            log.info("Redis is heard again")
                         self._set_hearing(True, changed)
 
     def _set_hearing(self, hearing: bool, changed: Callable[[], None]) -> None:

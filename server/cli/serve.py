@@ -22,13 +22,29 @@ from server.outbound.environment import Misconfigured, read_language, read_provi
 )
 @data_dir_option
 @click.option("--sandbox", is_flag=True, help="A movable clock and a pretend payment gateway.")
-def serve(host: str, port: int, data_dir: Path | None, sandbox: bool) -> None:
+@click.option(
+    "--processes",
+    default=1,
+    show_default=True,
+    type=click.IntRange(1, 64),
+    help="How many share the port. Each can use one core.",
+)
+@click.option(
+    "--drain-notice",
+    default=2,
+    show_default=True,
+    type=click.IntRange(0, 300),
+    metavar="SECONDS",
+    help="How long it serves on after SIGTERM, while /readyz answers 503.",
+)
+def serve(
+    host: str, port: int, data_dir: Path | None, sandbox: bool, processes: int, drain_notice: int
+) -> None:
     """Run one node, after migrating the database.
 
     DOORSTEP_DATABASE_URL and DOORSTEP_REDIS_URL name the stores; each one left unset runs
-    embedded. DOORSTEP_OPERATOR_TOKEN sets a standing admin token. docs/notices.md lists the
-    variables for SMS, WeChat, mail, chat alerts and webhooks, and docs/gateways.md those for
-    WeChat Pay and Stripe.
+    embedded. DOORSTEP_OPERATOR_TOKEN sets a standing admin token. docs/deploying.md lists every
+    variable.
     """
     try:
         language, providers = read_language(os.environ), read_providers(os.environ)
@@ -39,13 +55,14 @@ def serve(host: str, port: int, data_dir: Path | None, sandbox: bool) -> None:
         host=host,
         port=port,
         sandbox=sandbox,
+        drain_notice_s=drain_notice,
         operator_token=standing_token(),
         language=language,
         providers=providers,
         gateways=gateways,
         osrm_url=_osrm_url(),
     )
-    run_until_stopped(config, data_dir or default_data_dir() / "serve", _announce)
+    run_until_stopped(config, data_dir or default_data_dir() / "serve", _announce, processes)
 
 
 def _osrm_url() -> str | None:

@@ -1,9 +1,10 @@
-"""Reaches the database that a data folder already holds, whether or not its node is running."""
+"""Reaches the database of a data folder, for commands that are not nodes."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from server.cli.embedded.folders import readable_by_all
 from server.cli.embedded.locks import node_lock
 from server.cli.embedded.postgres_server import has_database, run_postgres, running_url
 from server.cli.embedded.programs import fetch_programs
@@ -27,4 +28,14 @@ def existing_database(data_dir: Path) -> Iterator[str]:
             raise StoresUnavailable(
                 f"A node is using {data_dir}, but its PostgreSQL is not ready. Try again shortly."
             )
+        yield url
+
+
+@contextmanager
+def database_to_fill(data_dir: Path) -> Iterator[str]:
+    """Yields the URL of one that no node is using, which is made if there is none."""
+    data_dir = data_dir.resolve()
+    with readable_by_all():
+        data_dir.mkdir(parents=True, exist_ok=True)
+    with node_lock(data_dir), run_postgres(fetch_programs(), data_dir, durable=True) as (url, _):
         yield url

@@ -11,7 +11,7 @@ import platformdirs
 from server.cli.embedded.account import hand_over
 
 # Not $TMPDIR, which may be closed to the stores' account or too long for a socket's path.
-_SHORT_AND_OPEN = "/tmp"
+SHORT_AND_OPEN = "/tmp"
 
 
 def default_data_dir() -> Path:
@@ -32,7 +32,7 @@ def cache_dir() -> Path:
 @contextmanager
 def scratch_dir() -> Iterator[Path]:
     """A data folder that is deleted afterwards."""
-    with tempfile.TemporaryDirectory(prefix="doorstep-data-", dir=_SHORT_AND_OPEN) as name:
+    with tempfile.TemporaryDirectory(prefix="doorstep-data-", dir=SHORT_AND_OPEN) as name:
         Path(name).chmod(0o711)
         yield Path(name)
 
@@ -40,7 +40,7 @@ def scratch_dir() -> Iterator[Path]:
 @contextmanager
 def socket_dir() -> Iterator[Path]:
     """A folder that only the stores' account may enter, which is all that guards their sockets."""
-    with tempfile.TemporaryDirectory(prefix="doorstep-socket-", dir=_SHORT_AND_OPEN) as name:
+    with tempfile.TemporaryDirectory(prefix="doorstep-socket-", dir=SHORT_AND_OPEN) as name:
         hand_over(Path(name))
         yield Path(name)
 

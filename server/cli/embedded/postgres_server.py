@@ -14,10 +14,14 @@ from server.cli.embedded.unavailable import StoresUnavailable
 
 # With no TCP listener this only names the socket file, so servers never collide on it.
 _PORT = 5432
+# For `verify`, `backup` and the like, beside the nodes.
+_SPARE_CONNECTIONS = 20
 
 
 @contextmanager
-def run_postgres(programs: Path, data_dir: Path, *, durable: bool) -> Iterator[tuple[str, int]]:
+def run_postgres(
+    programs: Path, data_dir: Path, *, durable: bool, connections: int = 0
+) -> Iterator[tuple[str, int]]:
     """Yields a superuser's URL and the postmaster's process id."""
     cluster = data_dir / "postgres"
     log = data_dir / "postgres.log"
@@ -31,7 +35,7 @@ def run_postgres(programs: Path, data_dir: Path, *, durable: bool) -> Iterator[t
             "listen_addresses": "",
             "unix_socket_directories": sockets,
             "port": _PORT,
-            "max_connections": 200,
+            "max_connections": max(200, connections + _SPARE_CONNECTIONS),
             "fsync": "on" if durable else "off",
         }
         options = [f"--{name}={value}" for name, value in settings.items()]

@@ -19,8 +19,17 @@ REDIS_MAJOR = 8
 
 def fetch_programs() -> Path:
     """The folder that holds `postgres`, `initdb` and `redis-server`."""
+    return fetch(
+        f"postgresql-{POSTGRES_MAJOR}-redis-{REDIS_MAJOR}",
+        f"PostgreSQL {POSTGRES_MAJOR} and Redis {REDIS_MAJOR}",
+        [f"postgresql {POSTGRES_MAJOR}.*", f"redis-server {REDIS_MAJOR}.*"],
+    )
+
+
+def fetch(folder: str, title: str, packages: list[str]) -> Path:
+    """The folder of the packages' programs."""
     cache = cache_dir()
-    prefix = cache / f"postgresql-{POSTGRES_MAJOR}-redis-{REDIS_MAJOR}"
+    prefix = cache / folder
     done = prefix / ".complete"
     with readable_by_all():
         cache.mkdir(parents=True, exist_ok=True)
@@ -32,31 +41,31 @@ def fetch_programs() -> Path:
         if not done.exists():
             with FileLock(cache / "fetch.lock"):
                 if not done.exists():
-                    _fetch(prefix)
+                    _fetch(prefix, title, packages)
                     done.touch()
     return prefix / "bin"
 
 
-def _fetch(prefix: Path) -> None:
-    _say(f"Fetching PostgreSQL {POSTGRES_MAJOR} and Redis {REDIS_MAJOR} into {prefix} (once)...")
+def _fetch(prefix: Path, title: str, packages: list[str]) -> None:
+    _say(f"Fetching {title} into {prefix} (once)...")
     # The programs have their own path written into them, so they cannot be moved into place.
     shutil.rmtree(prefix, ignore_errors=True)
     try:
         with tempfile.TemporaryDirectory(dir=prefix.parent, prefix="downloads-") as downloads:
-            asyncio.run(_install(prefix, Path(downloads)))
+            asyncio.run(_install(prefix, Path(downloads), packages))
     except Exception as error:  # rattler's errors share no narrower base
         raise StoresUnavailable(
-            f"PostgreSQL and Redis could not be fetched from conda-forge: {error}"
+            f"{title} could not be fetched from conda-forge: {error}"
         ) from error
 
 
-async def _install(prefix: Path, downloads: Path) -> None:
+async def _install(prefix: Path, downloads: Path, packages: list[str]) -> None:
     # Imported here because it is large, and only the very first start needs it.
     import rattler
 
     records = await rattler.solve(
         ["conda-forge"],
-        [f"postgresql {POSTGRES_MAJOR}.*", f"redis-server {REDIS_MAJOR}.*"],
+        packages,
         gateway=rattler.Gateway(cache_dir=downloads / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )

@@ -25,11 +25,17 @@ class Stores:
 
 @contextmanager
 def open_stores(
-    data_dir: Path, *, database_url: str | None, redis_url: str | None, durable: bool = True
+    data_dir: Path,
+    *,
+    database_url: str | None,
+    redis_url: str | None,
+    durable: bool = True,
+    connections: int = 0,
 ) -> Iterator[Stores]:
     """Run each store that has no URL until the block ends. Call it outside any event loop.
 
     `durable=False` turns PostgreSQL's fsync off, for data that will be thrown away.
+    `connections` is how many its users need, where that may be more than usual.
     """
     if database_url is not None and redis_url is not None:
         yield Stores(database_url, redis_url, pids=())
@@ -43,7 +49,9 @@ def open_stores(
             running.enter_context(node_lock(data_dir))
             programs = fetch_programs()
             if database_url is None:
-                postgres = run_postgres(programs, data_dir, durable=durable)
+                postgres = run_postgres(
+                    programs, data_dir, durable=durable, connections=connections
+                )
                 database_url, pid = running.enter_context(postgres)
                 pids.append(pid)
             if redis_url is None:

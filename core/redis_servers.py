@@ -1,0 +1,162 @@
+"""The three shapes of Redis that a URL can name: one server, Sentinel's master, or a cluster."""
+
+import asyncio
+import random
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import unquote, urlsplit
+
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.client import PubSub
+from redis.asyncio.cluster import ClusterNode, RedisCluster
+from redis.asyncio.connection import parse_url
+from redis.asyncio.retry import Retry
+from redis.asyncio.sentinel import Sentinel, SentinelConnectionPool
+from redis.backoff import NoBackoff
+from redis.exceptions import RedisClusterException, RedisError
+
+REDIS_FAILURES = (RedisError, RedisClusterException, OSError)
+CALL_TIMEOUT_S = 0.5
+
+_SCHEMES = ("redis", "rediss", "unix", "redis+sentinel", "rediss+sentinel")
+_SCHEMES += ("redis+cluster", "rediss+cluster")
+_TIMEOUTS = {"socket_timeout": CALL_TIMEOUT_S, "socket_connect_timeout": CALL_TIMEOUT_S}
+# No retries: whoever calls has a way that does not need Redis, and takes it at once.
+_CALLS: dict[str, Any] = _TIMEOUTS | {"retry": Retry(NoBackoff(), 0)}
+_POOL: dict[str, Any] = _CALLS | {"max_connections": 32, "timeout": CALL_TIMEOUT_S}
+
+Address = tuple[str, int]
+
+
+class UnfitRedis(Exception):
+    """A mistake that waiting will not mend. The message never quotes the URL."""
+
+
+class Servers(Protocol):
+    @property
+    def client(self) -> Redis | RedisCluster: ...
+
+    async def publishers(self) -> dict[str, dict[str, Any]]:
+        """Each server that news may be published on now, with the options that send it there."""
+
+    async def pubsub(self) -> PubSub: ...
+
+    async def close(self) -> None: ...
+
+
+class OneServer:
+    def __init__(self, pool: BlockingConnectionPool) -> None:
+        self.client = Redis.from_pool(pool)
+
+    async def publishers(self) -> dict[str, dict[str, Any]]:
+        return {"master": {}}
+
+    async def pubsub(self) -> PubSub:
+        return self.client.pubsub()
+
+    async def close(self) -> None:
+        await self.client.aclose()
+
+
+class _MasterPool(SentinelConnectionPool, BlockingConnectionPool):
+    """Waits for a free connection, where Sentinel's own pool would raise."""
+
+
+class Watched(OneServer):
+    """The master that the sentinels name."""
+
+    def __init__(self, addresses: list[Address], service: str, options: dict[str, Any]) -> None:
+        own = {name: value for name, value in options.items() if name.startswith("ssl")}
+        for name in ("username", "password"):
+            own[name] = options.pop(f"sentinel_{name}", None)
+        self.service = service
+        self.sentinel = Sentinel(addresses, sentinel_kwargs=_CALLS | own)  # type: ignore[no-untyped-call]
+        self._pool = _MasterPool(service, self.sentinel, **_POOL | options)  # type: ignore[no-untyped-call]
+        super().__init__(self._pool)
+
+    async def publishers(self) -> dict[str, dict[str, Any]]:
+        # redis-py asks only when it connects. A deposed master that still runs would keep this
+        # node, heartbeat and all, apart from the others.
+        await self._pool.get_master_address()  # type: ignore[no-untyped-call]
+        return await super().publishers()
+
+    async def close(self) -> None:
+        await super().close()
+        await self.sentinel.aclose()
+
+
+class _PromptCluster(RedisCluster):
+    async def execute_command(self, *args: Any, **options: Any) -> Any:
+        # A call may first ask every server in turn for the slots, each with a timeout of its own.
+        async with asyncio.timeout(2 * CALL_TIMEOUT_S):
+            return await super().execute_command(*args, **options)
+
+
+class Sharded:
+    def __init__(self, addresses: list[Address], options: dict[str, Any]) -> None:
+        self.client = _PromptCluster(
+            startup_nodes=[ClusterNode(host, port) for host, port in addresses],
+            # The names in the URL outlive the addresses that the servers have today.
+            dynamic_startup_nodes=False,
+            **_CALLS | options,
+        )
+
+    async def publishers(self) -> dict[str, dict[str, Any]]:
+        await self.client.initialize()
+        return {shard.name: {"target_nodes": shard} for shard in self.client.get_primaries()}
+
+    async def pubsub(self) -> PubSub:
+        """On any shard, since a cluster passes what is published to all of them."""
+        await self.client.initialize()
+        return self.client.pubsub(random.choice(self.client.get_primaries()))
+
+    async def close(self) -> None:
+        await self.client.aclose()
+
+
+def servers_at(url: str) -> Servers:
+    """Connects to nothing yet."""
+    if url.partition("://")[0].lower() not in _SCHEMES:
+        raise UnfitRedis(f"It must start with one of {', '.join(f'{s}://' for s in _SCHEMES)}.")
+    try:
+        return _read(url)
+    except (ValueError, TypeError, RedisClusterException):
+        # Their words may hold a piece of the password.
+        raise UnfitRedis(
+            "It has a host, port, database or option that is not valid. "
+            "A password's special characters must be percent-encoded."
+        ) from None
+
+
+def _read(url: str) -> Servers:
+    parts = urlsplit(url)
+    scheme, _, shape = parts.scheme.partition("+")
+    user, at, hosts = parts.netloc.rpartition("@")
+    service, _, database = parts.path.removeprefix("/").partition("/")
+    if shape:
+        path = database if shape == "sentinel" else service
+        url = f"{scheme}://{user}{at}/{path}?{parts.query}"
+    options: dict[str, Any] = dict(parse_url(url))
+    for name in ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile"):
+        if name in options and not Path(options[name]).is_file():
+            raise UnfitRedis(f"Its {name} names no file.")
+    if not shape:
+        pool = BlockingConnectionPool(**_POOL | options)
+        pool.make_connection()  # An unknown option fails here, and not at the first call.
+        return OneServer(pool)
+    if options.pop("connection_class", None):
+        options["ssl"] = True
+    if shape == "cluster":
+        return Sharded(_addresses(hosts, 6379), options)
+    if not service:
+        raise UnfitRedis("It must name the master, as in redis+sentinel://host:26379/mymaster.")
+    watched = Watched(_addresses(hosts, 26379), unquote(service), options)
+    watched.client.connection_pool.make_connection()
+    return watched
+
+
+def _addresses(hosts: str, usual_port: int) -> list[Address]:
+    found = [urlsplit(f"//{host}") for host in hosts.split(",")]
+    if not all(one.hostname for one in found):
+        raise ValueError("a host is missing")
+    return [(str(one.hostname), one.port or usual_port) for one in found]

@@ -1,0 +1,139 @@
+"""`doorstep backup` and `doorstep restore`."""
+
+import asyncio
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import click
+
+from core.database import Conn
+from core.ids import new_id
+from core.migrate import MIGRATING, UnfitDatabase, shipped
+from server.cli.backup_file import UnfitBackup, check_seal, is_sealed, seal
+from server.cli.embedded.existing import database_to_fill
+from server.cli.options import data_dir_option
+from server.cli.postgres_tools import ToolFailed, dump, load
+from server.cli.present_database import (
+    OUT_OF_REACH,
+    applied_migrations,
+    connected,
+    present_database,
+)
+
+# pg_restore's script sets `transaction_timeout`, which older servers do not know.
+_OLDEST_SERVER = 17
+
+_OTHER_CLIENTS = """
+    SELECT count(*) FROM pg_stat_activity
+    WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
+"""
+_ANY_TABLE = """
+    SELECT min(c.oid::regclass::text) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S') AND n.nspname !~ '^(pg_|information_schema$)'
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')
+"""
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@data_dir_option
+def backup(file: Path, data_dir: Path | None) -> None:
+    """Write the whole database, as of one moment, to FILE.
+
+    It reads the database in --data-dir, or else the one that DOORSTEP_DATABASE_URL names, or else
+    that of `doorstep serve`. Nodes may be running. An earlier backup in FILE is replaced once the
+    new one is whole.
+    """
+    try:
+        with _replacing(file) as draft, present_database(data_dir) as url:
+            seal(draft, asyncio.run(_dump(url, draft)))
+    except (*OUT_OF_REACH, ToolFailed) as error:
+        raise click.ClickException(f"No backup was made. {error}") from None
+    click.echo(f"Backed up to {file} ({file.stat().st_size / 2**20:.1f} MiB).")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@data_dir_option
+def restore(file: Path, data_dir: Path | None) -> None:
+    """Fill an empty database from the backup in FILE, wholly or not at all.
+
+    It fills an embedded database in --data-dir, or else the one that DOORSTEP_DATABASE_URL names,
+    or else that of `doorstep serve`. Nothing else may be connected to it.
+    """
+    try:
+        with file.open("rb") as opened:
+            migration = check_seal(opened)
+        if migration not in {known.name for known in shipped()}:
+            raise UnfitBackup(f"is newer than this program: it has migration {migration}.")
+        with present_database(data_dir, database_to_fill) as url:
+            asyncio.run(_load(url, file))
+    except UnfitBackup as error:
+        raise click.ClickException(f"Nothing was restored. {file} {error}") from None
+    except (*OUT_OF_REACH, ToolFailed) as error:
+        raise click.ClickException(f"Nothing was restored. {error}") from None
+    click.echo(f"Restored {file}. Start a node on it, then run `doorstep verify`.")
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[IO[bytes]]:
+    """A draft that only this user can read, which takes the file's place if the block ends well."""
+    file = file.resolve()
+    if not file.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {file.parent}.")
+    if file.exists() and not _is_replaceable(file):
+        raise FileExistsError(f"{file} exists and is not a Doorstep backup.")
+    descriptor, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
+    try:
+        with os.fdopen(descriptor, "r+b") as draft:
+            yield draft
+            os.fsync(draft)
+        Path(name).replace(file)
+    finally:
+        with suppress(FileNotFoundError):
+            Path(name).unlink()
+    folder = os.open(file.parent, os.O_RDONLY)
+    os.fsync(folder)
+    os.close(folder)
+
+
+def _is_replaceable(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as earlier:
+        return file.stat().st_size == 0 or is_sealed(earlier)
+
+
+async def _dump(url: str, into: IO[bytes]) -> str:
+    """Returns the newest migration. Any will do: a backup comes before an upgrade."""
+    async with connected(url) as conn:
+        await conn.execute("SET idle_in_transaction_session_timeout = 0")
+        await conn.execute("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        migration = max(await applied_migrations(conn))
+        dump(url, await conn.fetchval("SELECT pg_export_snapshot()"), into)
+    return migration
+
+
+async def _load(url: str, file: Path) -> None:
+    async with connected(url) as conn:
+        await _require_vacant(conn)
+        # A new id gives it keys and channels of its own in Redis, so that it hears nothing of
+        # the original's, whether that has stopped or still runs.
+        load(url, file, f"UPDATE public.installation SET id = '{new_id('doorstep')}'; ANALYZE")
+
+
+async def _require_vacant(conn: Conn) -> None:
+    if conn.get_server_version().major < _OLDEST_SERVER:
+        raise UnfitDatabase(f"Restoring needs PostgreSQL {_OLDEST_SERVER} or newer.")
+    # Held to the end, so that a node which starts meanwhile waits instead of making tables.
+    is_ours = await conn.fetchval("SELECT pg_try_advisory_lock($1)", MIGRATING)
+    if not is_ours or await conn.fetchval(_OTHER_CLIENTS):
+        raise UnfitDatabase("The database is in use. Stop all that is connected to it.")
+    if table := await conn.fetchval(_ANY_TABLE):
+        raise UnfitDatabase(
+            f"The database is not empty: it has {table}. Restore into a new database or --data-dir."
+        )

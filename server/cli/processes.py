@@ -1,0 +1,172 @@
+"""Keeps several processes serving on one port. Each is a whole node; their parent only watches."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+
+import click
+import uvloop
+
+from server.app import Running
+from server.cli.embedded.folders import SHORT_AND_OPEN
+from server.cli.one_process import STOP_SIGNALS, Alongside, not_started, serve_until_stopped
+from server.config import Config
+from server.http.listening import BACKLOG
+from server.place import Place
+
+log = logging.getLogger(__name__)
+
+# After the notice. A process that takes longer is stuck.
+STOP_WITHIN_S = 25
+_RETRY_AFTER_S = 1
+
+# A forked process starts at once, and runs its parent's code even if an upgrade has replaced the
+# files. It also holds the embedded stores' tethers, so they last until it has drained.
+_FORK = multiprocessing.get_context("fork")
+
+
+class _Stopped(BaseException):
+    def __init__(self, by: int) -> None:
+        self.by = by
+
+
+def supervise(config: Config, alongside: Alongside, count: int) -> None:
+    with ExitStack() as stack:
+        try:
+            listeners = _listeners(stack, config.host, config.port, count)
+        except OSError as error:
+            raise not_started(config, error) from None
+        folder = stack.enter_context(
+            tempfile.TemporaryDirectory(prefix="doorstep-processes-", dir=SHORT_AND_OPEN)
+        )
+        family, by = _Family(config, listeners, folder), int(signal.SIGINT)
+        try:
+            for number in STOP_SIGNALS:
+                signal.signal(number, _raise_stopped)
+            if failure := family.start(range(1, count)) or family.start([0], alongside):
+                raise click.ClickException(failure)
+            while True:
+                family.replace_the_dead()
+        except _Stopped as stopped:
+            by = stopped.by
+        finally:
+            signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+            family.stop(by)
+
+
+def _raise_stopped(number: int, frame: object) -> None:
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    raise _Stopped(number)
+
+
+def _listeners(stack: ExitStack, host: str, port: int, count: int) -> list[socket.socket]:
+    """One each, so that the kernel deals connections evenly. They outlive their processes."""
+    family, _, _, _, address = socket.getaddrinfo(
+        host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
+    )[0]
+    # First alone, or a port that another Doorstep has would be shared with it.
+    with socket.create_server(address, family=family) as alone:
+        address = alone.getsockname()
+    return [
+        stack.enter_context(
+            socket.create_server(address, family=family, backlog=BACKLOG, reuse_port=True)
+        )
+        for _ in range(count)
+    ]
+
+
+class _Family:
+    def __init__(self, config: Config, listeners: list[socket.socket], folder: str) -> None:
+        self._config = config
+        self._listeners = listeners
+        self._private_sockets = tuple(f"{folder}/{n}.sock" for n in range(len(listeners)))
+        self._children: dict[int, BaseProcess] = {}
+        # Only the parent keeps the second end, so its death closes the pipe, however it dies.
+        self._lifeline, self._parents_end = os.pipe()
+
+    def start(self, numbers: Iterable[int], alongside: Alongside | None = None) -> str | None:
+        """Returns once they serve, or with the reason why one does not."""
+        with ExitStack() as stack:
+            reports = [stack.enter_context(self._fork(number, alongside)) for number in numbers]
+            failures = [_failure(report) for report in reports]
+        return next(filter(None, failures), None)
+
+    def replace_the_dead(self) -> None:
+        ended = wait([child.sentinel for child in self._children.values()])
+        dead = [number for number, child in self._children.items() if child.sentinel in ended]
+        for number in dead:
+            child = self._children[number]
+            child.join()
+            log.error("Process %d ended with status %s, and is replaced", number, child.exitcode)
+        if failure := self.start(dead):
+            log.error("A process could not start: %s", failure)
+            time.sleep(_RETRY_AFTER_S)
+
+    def stop(self, by: int) -> None:
+        for listener in self._listeners:
+            listener.close()
+        for child in self._children.values():
+            if child.is_alive() and child.pid:
+                os.kill(child.pid, by)
+        deadline = time.monotonic() + self._config.drain_notice_s + STOP_WITHIN_S
+        for number, child in self._children.items():
+            child.join(max(deadline - time.monotonic(), 0))
+            if child.is_alive():
+                log.error("Process %d did not stop in time, and is killed", number)
+                child.kill()
+                child.join()
+        os.close(self._lifeline)
+        os.close(self._parents_end)
+
+    def _fork(self, number: int, alongside: Alongside | None) -> Connection:
+        hearing, telling = _FORK.Pipe(duplex=False)
+        child = _FORK.Process(target=self._serve, args=(number, alongside, telling))
+        # Signals wait until the parent knows of the child, and the child has handlers of its own.
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        with telling:
+            child.start()
+        self._children[number] = child
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        return hearing
+
+    def _serve(self, number: int, alongside: Alongside | None, parent: Connection) -> None:
+        """In the child."""
+        os.close(self._parents_end)
+        for other in STOP_SIGNALS:
+            signal.signal(other, signal.SIG_IGN)
+        place = Place(number, self._listeners.pop(number), self._private_sockets)
+        for listener in self._listeners:
+            listener.close()
+
+        def tell(failure: str | None) -> None:
+            with suppress(OSError):
+                parent.send(failure)
+
+        async def begin(running: Running) -> None:
+            if alongside:
+                await alongside(running)
+            tell(None)
+
+        try:
+            config = replace(self._config, place=place)
+            uvloop.run(serve_until_stopped(config, begin, self._lifeline))
+        except click.ClickException as error:
+            tell(error.message)
+            raise SystemExit(1) from None
+
+
+def _failure(report: Connection) -> str | None:
+    try:
+        failure: str | None = report.recv()
+    except EOFError:
+        return "A process ended before it served."
+    return failure

@@ -1,0 +1,27 @@
+"""Tries the stores before a node starts, so that a wrong URL is an error and not a slow service."""
+
+import logging
+
+import click
+
+from core.redis_check import check_redis
+from core.redis_servers import UnfitRedis
+from server.cli.embedded.stores import Stores
+from server.cli.present_database import connected
+
+log = logging.getLogger(__name__)
+
+
+async def check_stores(stores: Stores, connections: int) -> None:
+    try:
+        await check_redis(stores.redis_url)
+    except UnfitRedis as mistake:
+        raise click.ClickException(f"DOORSTEP_REDIS_URL cannot be used. {mistake}") from None
+    async with connected(stores.database_url) as conn:
+        allowed = int(await conn.fetchval("SHOW max_connections"))
+    if connections > allowed:
+        log.warning(
+            "Under load this node needs %d connections, but PostgreSQL's max_connections is %d",
+            connections,
+            allowed,
+        )

@@ -1,0 +1,90 @@
+"""Takes a node's connections, and at the end drains them so that no request is lost."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from server.http.sibling_metrics import gather_metrics
+from server.node import Node
+
+BACKLOG = 4096
+FINISH_WITHIN_S = 15.0
+# For the request on a connection that has only just been accepted.
+_ARRIVAL_S = 0.25
+
+
+@asynccontextmanager
+async def listening(app: web.Application, node: Node) -> AsyncIterator[str]:
+    """Yields the node's URL."""
+    config, in_progress = node.config, 0
+
+    @web.middleware
+    async def count(request: web.Request, handler: Handler) -> web.StreamResponse:
+        nonlocal in_progress
+        in_progress += 1
+        try:
+            response = await handler(request)
+        finally:
+            in_progress -= 1
+        if not node.is_serving:
+            # Told so, a client does not send its next request into a connection that is closing.
+            response.force_close()
+        return response
+
+    app.middlewares.insert(0, count)
+    if config.place:
+        app.middlewares.append(gather_metrics(config.place))
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        protocol, server = await _listen(runner, node)
+        node.is_serving = True
+        try:
+            yield _url(config.host, server.sockets[0].getsockname()[1])
+        finally:
+            node.is_serving = False
+            await _stop_listening(server, protocol)
+            node.watchers.close()
+            if config.drain_notice_s:
+                await asyncio.sleep(_ARRIVAL_S)
+            # Before the runner's cleanup, which drops what sockets and uploads still send.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(FINISH_WITHIN_S):
+                    await node.sockets.close()
+                    while in_progress:
+                        await asyncio.sleep(0.005)
+    finally:
+        await runner.cleanup()
+
+
+async def _listen(runner: web.AppRunner, node: Node) -> tuple[web.Server, asyncio.Server]:
+    config, protocol, loop = node.config, runner.server, asyncio.get_running_loop()
+    assert protocol is not None
+    if place := config.place:
+        await web.UnixSite(runner, place.private_sockets[place.number]).start()
+        return protocol, await loop.create_server(protocol, sock=place.listener, backlog=BACKLOG)
+    return protocol, await loop.create_server(protocol, config.host, config.port, backlog=BACKLOG)
+
+
+async def _stop_listening(server: asyncio.Server, protocol: web.Server) -> None:
+    """Connections in the kernel's queue are taken too: closing on them would reset them."""
+    listeners = [socket.fromfd(one.fileno(), one.family, one.type) for one in server.sockets]
+    server.close()
+    queued = []
+    for listener in listeners:
+        listener.setblocking(False)
+        with listener, suppress(OSError):
+            for _ in range(BACKLOG):
+                queued.append(listener.accept()[0])
+    for connection in queued:
+        with suppress(OSError):
+            await asyncio.get_running_loop().connect_accepted_socket(protocol, connection)
+
+
+def _url(host: str, port: int) -> str:
+    host = "127.0.0.1" if host in ("0.0.0.0", "::", "") else host
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,12 @@
+"""A node's place among the processes that share one port."""
+
+import socket
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Place:
+    number: int
+    listener: socket.socket
+    private_sockets: tuple[str, ...]
+    """By number, the path at which each process can be reached by the others."""
