@@ -7,6 +7,9 @@ from msgspec import Meta, Struct
 
 _Hours = Annotated[int, Meta(ge=0, le=720)] | Annotated[float, Meta(ge=0, le=720)]
 _Delay = Annotated[int, Meta(ge=0, le=3600)]
+_PerMinute = Annotated[int, Meta(ge=1, le=10**9)]
+_Count = Annotated[int, Meta(ge=1, le=10**6)]
+_PastALimit = Literal["refuse", "alert"]
 
 
 class Settings(Struct, frozen=True):
@@ -43,6 +46,42 @@ class Settings(Struct, frozen=True):
     series_first_offer_minutes: Annotated[int, Meta(ge=0, le=10_080)] = 60
     arrival_code: bool = False
     phone_region: Annotated[str, Meta(pattern=r"^[A-Z]{2}$", max_length=2)] = "CN"
+
+    caller_limits: _PastALimit = "refuse"
+    caller_per_minute: _PerMinute = 300_000
+    staff_per_minute: _PerMinute = 3_000_000
+    stranger_per_minute: _PerMinute = 120_000
+    sign_in_limits: _PastALimit = "refuse"
+    sign_in_per_minute: _PerMinute = 30_000
+    address_guesses: _Count = 100
+    address_codes: _Count = 60
+    address_applications: _Count = 20
+    codes_in_all: _Count = 10_000
+    provider_limits: _PastALimit = "refuse"
+    sms_per_minute: _PerMinute = 30_000
+    wechat_per_minute: _PerMinute = 30_000
+    mail_per_minute: _PerMinute = 30_000
+    webhook_per_minute: _PerMinute = 60_000
+    gateway_per_minute: _PerMinute = 60_000
+    osrm_per_minute: _PerMinute = 600
+
+    recommendations_on: bool = True
+    sms_on: bool = True
+    wechat_on: bool = True
+    mail_on: bool = True
+    feishu_on: bool = True
+    dingtalk_on: bool = True
+    webhook_on: bool = True
+    pay_by_wechat_on: bool = True
+    pay_by_stripe_on: bool = True
+    pay_by_sandbox_on: bool = True
+
+    def sends_by(self, channel: str) -> bool:
+        return bool(getattr(self, f"{channel}_on"))
+
+    def takes_payment_by(self, method: str) -> bool:
+        """The wallet and cash have no switch."""
+        return getattr(self, f"pay_by_{method}_on", True)
 
 
 class Setting(Struct):

@@ -68,6 +68,10 @@ from server.node import Node
 from server.outbound.audience import Audience
 from server.outbound.channels import open_channels
 from server.outbound.webhook_events import tell_of_audited, tell_of_bookings
+from server.pressure.gateways import guarded
+from server.pressure.load import Load
+from server.pressure.outside import Outside
+from server.pressure.rates import Rates
 from server.reports.summaries import summaries_task
 from server.tidy import tidy_task
 from server.vitals import Vitals
@@ -142,15 +146,18 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         Transactions(shares[name], clock, settings, committed)
         for name in ("commands", "grabs", "outbox")
     )
+    rates = Rates(settings, redis, work, background, is_sandbox=config.sandbox)
+    outside, load = Outside(rates, clock), Load()
     gateways = await clients.enter_async_context(
         open_gateways(config.gateways, settings, is_sandbox=config.sandbox)
     )
+    gateways = guarded(gateways, outside)
     if config.sandbox:
         gateways["sandbox"] = SandboxGateway(later)
     audience = Audience(config.providers, config.language, is_sandbox=config.sandbox)
     conditions = Conditions()
     clients.push_async_callback(conditions.close)
-    planner = Planner(config.osrm_url)
+    planner = Planner(config.osrm_url, outside.calling)
     clients.push_async_callback(planner.close)
     outbox = Outbox(work, clock, background)
     outbox.register(
@@ -166,7 +173,7 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         ),
         NOTICE_POSTED.heard_by(audience.hear),
         AUDITED.heard_by(tell_of_audited, shut_out_dismissed),
-        *await clients.enter_async_context(open_channels(config.providers, work, clock)),
+        *await clients.enter_async_context(open_channels(config.providers, work, outside)),
         *stranded_handlers(),
         *star_handlers(work),
         auto_assign_task(work, reads, planner),
@@ -209,10 +216,11 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         sockets=sockets,
         watchers=Watchers(),
         audience=audience,
+        rates=rates,
+        load=load,
+        outside=outside,
         caches=Caches(Source(reads, background), bus),
-        vitals=Vitals(
-            Transactions(shares["metrics"], clock, settings, committed), outbox, background
-        ),
+        vitals=Vitals(Transactions(shares["metrics"], clock, settings, committed), outbox),
     )
     _route_news(node, bus, background)
 
@@ -220,6 +228,7 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         await shared_clock.start(background)
     await bus.start()
     await outbox.start()
+    background.spawn(load.watch())
     background.every(CHECK_EVERY_S, mirror.check)
     return node
 
@@ -237,6 +246,7 @@ def _route_news(node: Node, bus: Bus, background: Background) -> None:
     bus.subscribe(PUSHED_AGAIN, fanout.pushed_again)
     bus.subscribe(LOOKED_AT, watchers.wake)
     bus.subscribe(SETTING_CHANGED, node.settings.merge)
+    bus.subscribe(SETTING_CHANGED, node.rates.configure)
     bus.subscribe(CLOCK_JUMPED, node.shared_clock.advance)
     bus.subscribe(TOKEN_REVOKED, node.doorman.forget)
     bus.subscribe(TOKEN_REVOKED, sessions.shut_out)

@@ -6,7 +6,7 @@ from aiohttp.web import AbstractRouteDef
 
 from core.languages import Language
 from ledger.money.providers.credentials import GatewayAccounts
-from server.outbound.providers import Providers
+from server.outbound.providers import Networks, Providers
 from server.place import Place
 
 
@@ -23,6 +23,7 @@ class Config:
     gateways: GatewayAccounts = field(default_factory=GatewayAccounts)
     drain_notice_s: float = 0
     place: Place | None = None
+    trusted_proxies: Networks = ()
     osrm_url: str | None = None
     home_page: str = "index.html"
     extra_routes: tuple[AbstractRouteDef, ...] = ()

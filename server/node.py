@@ -21,6 +21,9 @@ from server.config import Config
 from server.live.endpoint import Endpoint
 from server.live.watchers import Watchers
 from server.outbound.audience import Audience
+from server.pressure.load import Load
+from server.pressure.outside import Outside
+from server.pressure.rates import Rates
 from server.vitals import Vitals
 
 
@@ -44,6 +47,9 @@ class Node:
     sockets: Endpoint
     watchers: Watchers
     audience: Audience
+    rates: Rates
+    load: Load
+    outside: Outside
     caches: Caches
     vitals: Vitals
     is_serving: bool = False

@@ -6,6 +6,7 @@ from functools import cache, partial
 import msgspec
 from aiohttp import web
 
+from server.http.connections import IDLE_S
 from server.http.gateway_callbacks import callback_route
 from server.http.health import health_routes
 from server.http.icalendar_feed import feed_route
@@ -39,6 +40,7 @@ from server.http.routes import (
     payments,
     planning,
     pool,
+    pressure,
     prices,
     privacy,
     progress,
@@ -64,7 +66,7 @@ from server.node import Node
 _SETTING_UP = (tokens, directory, merchants, workers, customers, holidays, operations, outbound)
 _EVERY_DAY = (bookings, progress, pool, moves, pushes, visits, extras, shops, notices, calendars)
 _ACCOUNTS = (sign_in, applications, staff, privacy, imports)
-_PLANNING = (ratings, planning, series, reports)
+_PLANNING = (ratings, planning, series, reports, pressure)
 _MONEY = (prices, payments, refunds, commission, settlement, withdrawals, exports)
 _MALL = (catalogue, carts, checkouts, goods_orders, loyalty, recommendations)
 
@@ -91,7 +93,7 @@ def application(node: Node) -> web.Application:
     app = web.Application(
         middlewares=[trace_request, answer_with_problems],
         client_max_size=MAX_BODY_BYTES,
-        handler_args={"logger": SERVER_LOG},
+        handler_args={"logger": SERVER_LOG, "keepalive_timeout": IDLE_S},
     )
     app.on_response_prepare.append(answer_with_id)
     app.add_routes(web.route(r.method, r.path, partial(r.handle, node)) for r in routes)
