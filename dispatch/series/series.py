@@ -42,11 +42,26 @@ class Series(Struct):
 
     @classmethod
     def like(cls, first: Booking, every: Every) -> "Series":
-        what = first.customer_id, first.city_id, first.timezone, first.service_id
-        when = every, first.starts_at, first.starts_at
-        where = first.address, first.district, first.lat, first.lng
-        how = first.note, first.chosen_merchant_id, first.pass_id
-        return cls(new_id("ser"), 1, "active", *what, first.service_name, *when, *where, *how)
+        return cls(
+            id=new_id("ser"),
+            version=1,
+            state="active",
+            customer_id=first.customer_id,
+            city_id=first.city_id,
+            timezone=first.timezone,
+            service_id=first.service_id,
+            service_name=first.service_name,
+            every=every,
+            first_start=first.starts_at,
+            next_start=first.starts_at,
+            address=first.address,
+            district=first.district,
+            lat=first.lat,
+            lng=first.lng,
+            note=first.note,
+            merchant_id=first.chosen_merchant_id,
+            pass_id=first.pass_id,
+        )
 
     @property
     def place(self) -> Address:

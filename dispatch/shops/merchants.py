@@ -207,11 +207,18 @@ async def change_merchant(tx: Tx, actor: Actor, id: str, change: MerchantChange)
 
 
 async def set_standing(
-    tx: Tx, actor: Actor, id: str, state: MerchantState, reason: str | None
+    tx: Tx,
+    actor: Actor,
+    id: str,
+    state: MerchantState,
+    reason: str | None,
+    version: int | None = None,
 ) -> Merchant:
     merchant = await MERCHANTS.get(tx.conn, id, lock=True)
     if merchant.state not in _REACHED_FROM[state]:
         raise Refusal(Code.WRONG_STATE, f"A merchant that is {merchant.state} cannot be {state}.")
+    if version not in (None, merchant.version):
+        raise Refusal(Code.VERSION_CONFLICT, "It has changed since it was read. Look again.")
     merchant.state = state
     await _save(tx, actor, merchant, f"merchant.{state}", {"reason": reason})
     if state == "suspended":

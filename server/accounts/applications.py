@@ -71,6 +71,7 @@ class Application(Struct):
     """`id` is the merchant's. One that an admin made has told its reviewers nothing."""
 
     id: str
+    version: int
     state: MerchantState
     name: str
     licence: str | None
@@ -215,7 +216,7 @@ async def _tell_reviewers(tx: Tx, merchant: Merchant, p: Particulars, *, is_news
 
 async def _select(conn: Conn, clause: str, *args: object) -> list[Application]:
     rows = await conn.fetch(
-        f"""SELECT m.id, state, name, licence, city_id, lat, lng, radius_km, service_ids,
+        f"""SELECT m.id, version, state, name, licence, city_id, lat, lng, radius_km, service_ids,
                    legal_representative, contact_name, contact_phone, address, submitted_at,
                    (SELECT detail ->> 'reason' FROM audit_log
                     WHERE subject = m.id AND state <> 'approved'

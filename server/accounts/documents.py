@@ -14,7 +14,7 @@ from core.ids import new_id
 from core.paging import Page, Paging
 from core.refusals import Code, Refusal, invalid, not_found
 from core.transactions import Tx
-from dispatch.shops.merchants import own_merchant
+from dispatch.shops.merchants import Merchant, announce_change, own_merchant
 
 _MIB = 1024 * 1024
 MOST_BYTES = 8 * _MIB
@@ -53,7 +53,7 @@ async def upload_document(tx: Tx, actor: Actor, merchant_id: str, new: NewDocume
     media_type = filetype.guess_mime(new.data)
     if media_type not in EXTENSIONS:
         raise invalid("data", "must be a JPEG, PNG, WebP or PDF file")
-    await own_merchant(tx.conn, actor, merchant_id, lock=True)
+    merchant = await own_merchant(tx.conn, actor, merchant_id, lock=True)
     held = await _DOCUMENTS.select(tx.conn, "WHERE merchant_id = $1", merchant_id)
     size = len(new.data)
     if len(held) >= MOST_PER_MERCHANT or sum(one.size for one in held) + size > MOST_BYTES_IN_ALL:
@@ -67,6 +67,7 @@ async def upload_document(tx: Tx, actor: Actor, merchant_id: str, new: NewDocume
         "INSERT INTO documents VALUES ($1, $2, $3, $4, $5, $6, $7)", *row, new.data
     )
     document = Document(*row)
+    await _outdate_review(tx, actor, merchant)
     await audit(tx, actor, "document.uploaded", merchant_id, {"id": document.id})
     return document
 
@@ -95,5 +96,12 @@ async def remove_document(tx: Tx, actor: Actor, merchant_id: str, id: str) -> Do
     if merchant.state in ("approved", "suspended") and not actor.is_operator:
         raise Refusal(Code.WRONG_STATE, "Once a merchant is approved, only an admin removes these.")
     await tx.conn.execute("DELETE FROM documents WHERE id = $1", id)
+    await _outdate_review(tx, actor, merchant)
     await audit(tx, actor, "document.removed", merchant_id, {"id": id})
     return found[0]
+
+
+async def _outdate_review(tx: Tx, actor: Actor, merchant: Merchant) -> None:
+    """A reviewer decides on one `version`, and so on the papers that it had."""
+    if not actor.is_operator and merchant.state in ("pending", "rejected"):
+        await announce_change(tx, merchant)

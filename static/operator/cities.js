@@ -13,7 +13,7 @@ export function addCity() {
     title: t("Add a city", "添加城市"),
     fields: [
       { name: "name", label: t("Name", "名称"), required: true, maxLength: 200 },
-      { name: "timezone", type: "select", label: t("Time zone", "时区"), options: timeZones(here), required: true, hint: t("Neither can be changed later.", "名称和时区添加后不可更改。") },
+      { name: "timezone", type: "select", label: t("Time zone", "时区"), options: timeZones(here), required: true, hint: t("It cannot be changed later.", "时区添加后不可更改。") },
     ],
     values: { timezone: here },
     submit: t("Add", "添加"),
@@ -24,6 +24,13 @@ export function addCity() {
     },
   });
 }
+
+const rename = ({ id, name }) => void openForm({
+  title: t("Rename the city", "修改城市名称"),
+  fields: [{ name: "name", label: t("Name", "名称"), required: true, maxLength: 200 }],
+  values: { name },
+  onSubmit: (values) => api.put(`/v1/cities/${id}`, values).then(reloadCities),
+});
 
 function Capacity({ path }) {
   const caps = useLoad(() => api.all(`${path}/capacity`), [path]);
@@ -99,7 +106,10 @@ export default function Cities() {
       ${chosen
         ? html`<${Field} type="choice" options=${cities} value=${chosen.id} onChange=${setCity} hint=${`${t("Time zone: ", "时区：")}${chosen.timezone}`} />`
         : html`<p class="muted">${t("There is no city yet.", "还没有城市。")}</p>`}
-      ${may() && html`<${Button} primary icon="plus" onClick=${() => void addCity()}>${t("Add a city", "添加城市")}<//>`}
+      ${may() && html`<div class="row">
+        ${chosen && html`<${Button} icon="edit" onClick=${() => rename(chosen)}>${t("Rename", "改名")}<//>`}
+        <${Button} primary icon="plus" onClick=${() => void addCity()}>${t("Add a city", "添加城市")}<//>
+      </div>`}
     </div>
     ${chosen && html`<div class="grid"><${Capacity} path=${path} /><${Holidays} path=${path} /></div>`}`;
 }

@@ -39,12 +39,13 @@ function Application({ id, list }) {
   useTitle(application.data?.name);
   async function decide(a, action, body, done) {
     // An applicant may go on correcting it, and only what was read should be judged.
-    const latest = await api.get(`/v1/applications/${id}`);
-    if (JSON.stringify({ ...latest, documents: 0 }) !== JSON.stringify({ ...a, documents: 0 })) {
-      application.set(latest);
+    try {
+      await api.post(`/v1/merchants/${id}/${action}`, { ...body, version: a.version });
+    } catch (error) {
+      if (error.code !== "version_conflict") throw error;
+      application.reload();
       return toast(t("It has just changed. Look again.", "申请内容刚刚有变动，请重新查看。"), "red");
     }
-    await api.post(`/v1/merchants/${id}/${action}`, body);
     toast(done);
     list();
   }
@@ -75,7 +76,7 @@ function Application({ id, list }) {
             ${["pending", "rejected"].includes(a.state) && html`<${Button} primary icon="check" onClick=${() => approve(a)}>${t("Approve", "通过")}<//>`}
           </div>
         <//>
-        <div class="stack"><${Documents} id=${id} mayRemove /><${Access} id=${id} name=${a.name} /></div>
+        <div class="stack"><${Documents} key=${a.version} id=${id} mayRemove /><${Access} id=${id} name=${a.name} /></div>
       </div>`}<//>`;
 }
 

@@ -36,7 +36,11 @@ async def test_a_rejected_merchant_sees_why_mends_it_and_is_approved(scene, monk
     mended = await merchant.put(own, **particulars(scene, licence="mended"))
     assert (mended["state"], mended["licence"]) == ("pending", "MENDED")
 
-    await scene.admin.post(f"{firm}/approve")
+    await upload(merchant, PDF)
+    for read in (waiting, mended):
+        stale = await scene.admin.outcome(f"POST {firm}/approve", version=read["version"])
+        assert stale == "version_conflict"
+    await scene.admin.post(f"{firm}/approve", version=(await scene.admin.get(own))["version"])
     assert (await merchant.get(own))["reason"] is None
     assert await merchant.outcome(f"PUT {own}", **particulars(scene)) == "wrong_state"
     assert await merchant.outcome(f"POST {firm}/workers", **worker) == "ok"

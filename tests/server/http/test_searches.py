@@ -72,3 +72,11 @@ async def test_tasks_are_listed_with_their_next_turn_to_those_who_may_run_them(s
 
     finance = await scene.sign_in("finance", "fay")
     assert each("name", await finance.items("/v1/tasks")) == ["settlement"]
+
+
+async def test_a_renamed_city_is_read_and_listed_by_its_new_name(scene):
+    path = f"/v1/cities/{scene.city['id']}"
+    await scene.customer.get(path)
+    await scene.admin.put(path, name="Pudong")
+    assert await scene.customer.get(path) == scene.city | {"name": "Pudong"}
+    assert each("name", await scene.customer.items("/v1/cities")) == ["Pudong"]

@@ -11,7 +11,9 @@ ROLES = {
     "support": """
         POST /v1/customers, GET /v1/customers, POST /v1/customers/{id}/block,
         POST /v1/customers/{id}/unblock""",
-    "admin": "POST /v1/tokens, POST /v1/cities, POST /v1/services, PUT /v1/services/{id}",
+    "admin": """
+        POST /v1/tokens, POST /v1/cities, PUT /v1/cities/{id}, POST /v1/services,
+        PUT /v1/services/{id}""",
 }
 CREATING = "POST /v1/tokens, POST /v1/cities, POST /v1/services, POST /v1/customers"
 NOBODYS_OWN = "GET /v1/cities/{id}, GET /v1/services/{id}"
@@ -30,6 +32,7 @@ async def prepare(scene, finished, merchant):
             "POST /v1/tokens": {"role": "support", "id": "Sam"},
             "POST /v1/tokens/revoke": {"token": (await scene.sign_in("support", "Sam")).token},
             "POST /v1/cities": {"name": "Suzhou", "timezone": "Asia/Shanghai"},
+            "PUT /v1/cities/{id}": {"name": scene.city["name"]},
             "POST /v1/services": service,
             "POST /v1/customers": {"name": "Li Na", "phone": "13900000001"},
         },
