@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections import deque
+from bisect import bisect_right
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from operator import attrgetter
@@ -16,28 +17,37 @@ from core.settings import LiveSettings
 from dispatch.bookings.booking import Booking
 from dispatch.pool.mirror import Mirror
 from dispatch.pool.offers import is_eligible
-from dispatch.schedule.crews import has_crew
+from dispatch.schedule.crews import Need, has_crew
 from dispatch.schedule.diaries import Period, read_diaries
 
 # An alert is a courtesy beside the offer itself, so under load it gives way: it takes at most
-# a quarter of the time, and one that would come late is not sent.
+# a quarter of the time, PostgreSQL's included, and one that would come late is not sent.
 _REST_PER_SECOND_OF_WORK = 3
+_LONGEST_REST_S = 0.5
 _TOO_LATE_S = 10.0
 _MOST_WAITING = 2000
+# A pair is one offer and one merchant.
+_PAIRS_PER_ROUND = 50_000
+_PAIRS_PER_READ = 2000
 _MERCHANTS_PER_READ = 100
-_OFFERS_PER_READ = 250
-# A pool's offers share one read of their merchant's diaries, if they start this close together.
+_OFFERS_PER_MERCHANT = 250
+# Offers share one read of a merchant's diaries, if they start this close together.
 _SHARED_SPAN = timedelta(days=7)
 
 _SHED = Counter("doorstep_alerts_shed", "Offers and pools for which not every alert was worked out")
 
-# Offers, soonest first, and the ids of merchants that have them all. One read serves it.
-_Lot = tuple[list[Booking], list[str]]
-
 
 class _Waiting(NamedTuple):
-    lots: Iterator[_Lot]
+    """Each of these merchants was eligible for each of these offers."""
+
+    offers: list[Booking]
+    merchant_ids: list[str]
+    merchant_changes: int
     since: float
+
+
+# What one read serves: merchants, each with its offers, soonest first.
+_Lot = list[tuple[str, list[Booking]]]
 
 
 class Alerts:
@@ -62,71 +72,120 @@ class Alerts:
 
     def consider(self, offer: Booking, merchant_ids: list[str]) -> None:
         if merchant_ids:
-            self._queue(self._offers, _lots_of_offer(offer, merchant_ids))
+            self._queue(self._offers, [offer], merchant_ids)
 
     def consider_pool(self, merchant_id: str, offers: list[Booking]) -> None:
         if offers:
-            self._queue(self._pools, _lots_of_pool(merchant_id, offers))
+            self._queue(self._pools, offers, [merchant_id])
 
-    def _queue(self, queue: deque[_Waiting], lots: Iterator[_Lot]) -> None:
-        if len(queue) >= _MOST_WAITING:
+    def _queue(self, queue: deque[_Waiting], offers: list[Booking], ids: list[str]) -> None:
+        now = time.monotonic()
+        while queue and (len(queue) >= _MOST_WAITING or now - queue[0].since > _TOO_LATE_S):
+            queue.popleft()
             _SHED.inc()
-            return
-        queue.append(_Waiting(lots, time.monotonic()))
+        queue.append(_Waiting(offers, ids, self._mirror.merchant_changes, now))
         if not self._is_working:
             self._is_working = True
             self._background.spawn(self._work_out())
 
     async def _work_out(self) -> None:
-        while queue := self._offers or self._pools:
-            lots, since = queue[0]
-            lot = next((lot for lot in lots if any(map(self._is_open, lot[0]))), None)
-            if lot is None:
-                queue.popleft()
-            elif time.monotonic() - since > _TOO_LATE_S:
-                queue.popleft()
-                _SHED.inc()
+        while self._offers or self._pools:
+            if self._offers:
+                await self._work_through(_take_round(self._offers, _PAIRS_PER_ROUND))
             else:
-                began = time.process_time()
-                try:
-                    await self._alert(*lot)
-                except Exception as error:
-                    report(error)
-                await asyncio.sleep((time.process_time() - began) * _REST_PER_SECOND_OF_WORK)
+                await self._work_through(_take_round(self._pools, _PAIRS_PER_READ))
         self._is_working = False
 
-    async def _alert(self, offers: list[Booking], merchant_ids: list[str]) -> None:
-        start, end = offers[0].starts_at, max(offer.ends_at for offer in offers)
-        periods = [Period(id, start, end) for id in merchant_ids]
+    async def _work_through(self, round: list[_Waiting]) -> None:
+        if not round:
+            return
+        oldest = round[-1]
+        for lot in _lots(_by_merchant(round, self._is_open)):
+            began = time.monotonic()
+            if began - oldest.since > _TOO_LATE_S:
+                _SHED.inc(len(round))
+                return
+            try:
+                await self._alert(lot, oldest.merchant_changes)
+            except Exception as error:
+                report(error)
+            rest_s = (time.monotonic() - began) * _REST_PER_SECOND_OF_WORK
+            await asyncio.sleep(min(rest_s, _LONGEST_REST_S))
+
+    async def _alert(self, lot: _Lot, merchant_changes: int) -> None:
+        mirror = self._mirror
+        offers = {offer.id: offer for _, some in lot for offer in some}
+        if not any(map(self._is_open, offers.values())):
+            return
+        periods = [Period(id, some[0].starts_at, max(b.ends_at for b in some)) for id, some in lot]
         async with self._database.connection(5) as conn:
-            diaries = await read_diaries(conn, periods, self._mirror.clock.now())
-        rosters = [(self._mirror.merchants[p.merchant_id], diaries[p]) for p in periods]
-        settings, now = self._settings.current, self._mirror.clock.now()
-        for offer in filter(self._is_open, offers):
-            need = offer.need
-            if able := [
-                merchant.id
-                for merchant, roster in rosters
-                if has_crew(roster, merchant, need, settings) and is_eligible(offer, merchant, now)
-            ]:
-                self._tell(offer.id, able)
+            diaries = await read_diaries(conn, periods, mirror.clock.now())
+        settings, now = self._settings.current, mirror.clock.now()
+        needs: dict[str, Need] = {id: b.need for id, b in offers.items() if self._is_open(b)}
+        able: dict[str, list[str]] = {id: [] for id in needs}
+        for period, (id, some) in zip(periods, lot, strict=True):
+            merchant, roster = mirror.merchants[id], diaries[period]
+            # Time alone changes only a shop that has terms.
+            is_same = merchant_changes == mirror.merchant_changes and merchant.shop_terms is None
+            for offer in some:
+                if (
+                    (need := needs.get(offer.id))
+                    and has_crew(roster, merchant, need, settings)
+                    and (is_same or is_eligible(offer, merchant, now))
+                ):
+                    able[offer.id].append(id)
+        for offer_id, merchant_ids in able.items():
+            if merchant_ids:
+                self._tell(offer_id, merchant_ids)
 
     def _is_open(self, offer: Booking) -> bool:
         return self._mirror.offers.get(offer.id) is offer
 
 
-def _lots_of_offer(offer: Booking, merchant_ids: list[str]) -> Iterator[_Lot]:
-    for first in range(0, len(merchant_ids), _MERCHANTS_PER_READ):
-        yield [offer], merchant_ids[first : first + _MERCHANTS_PER_READ]
+def _take_round(queue: deque[_Waiting], pairs: int) -> list[_Waiting]:
+    """The newest first: where not all can be served, those that are served are not late too."""
+    round, too_late = [], time.monotonic() - _TOO_LATE_S
+    while queue and pairs > 0:
+        waiting = queue.pop()
+        if waiting.since < too_late:
+            _SHED.inc()
+        else:
+            round.append(waiting)
+            pairs -= len(waiting.offers) * len(waiting.merchant_ids)
+    return round
 
 
-def _lots_of_pool(merchant_id: str, offers: list[Booking]) -> Iterator[_Lot]:
-    some: list[Booking] = []
-    for offer in sorted(offers, key=attrgetter("starts_at")):
-        if len(some) == _OFFERS_PER_READ or (
-            some and offer.starts_at - some[0].starts_at > _SHARED_SPAN
-        ):
-            yield some, [merchant_id]
-            some = []
-        some.append(offer)
-    yield some, [merchant_id]
+def _by_merchant(
+    round: list[_Waiting], is_open: Callable[[Booking], bool]
+) -> dict[str, list[Booking]]:
+    """Each merchant's open offers, soonest first."""
+    pairs = [(b, waiting.merchant_ids) for waiting in round for b in waiting.offers if is_open(b)]
+    found: defaultdict[str, list[Booking]] = defaultdict(list)
+    for offer, merchant_ids in sorted(pairs, key=lambda pair: pair[0].starts_at):
+        for id in merchant_ids:
+            found[id].append(offer)
+    return found
+
+
+def _lots(by_merchant: dict[str, list[Booking]]) -> Iterator[_Lot]:
+    lot: _Lot = []
+    pairs = 0
+    for id, offers in by_merchant.items():
+        for some in _spans(offers):
+            lot.append((id, some))
+            pairs += len(some)
+            if len(lot) == _MERCHANTS_PER_READ or pairs >= _PAIRS_PER_READ:
+                yield lot
+                lot, pairs = [], 0
+    if lot:
+        yield lot
+
+
+def _spans(offers: list[Booking]) -> Iterator[list[Booking]]:
+    first = 0
+    while first < len(offers):
+        most = min(first + _OFFERS_PER_MERCHANT, len(offers))
+        latest = offers[first].starts_at + _SHARED_SPAN
+        last = bisect_right(offers, latest, first, most, key=attrgetter("starts_at"))
+        yield offers[first:last]
+        first = last

@@ -32,6 +32,7 @@ class Coverage:
         self.clock = clock
         self.merchants: dict[str, Merchant] = {}
         self.offers: dict[str, Booking] = {}
+        self.merchant_changes = 0
         self._by_city: defaultdict[str, dict[str, Merchant]] = defaultdict(dict)
         self._reach: defaultdict[str, dict[tuple[str, Location], _Reach]] = defaultdict(dict)
         self._cells: defaultdict[tuple[str, str], dict[Location, dict[str, Booking]]]
@@ -40,6 +41,7 @@ class Coverage:
     def put_merchant(self, merchant: Merchant) -> None:
         self.merchants[merchant.id] = self._by_city[merchant.city_id][merchant.id] = merchant
         self._reach.pop(merchant.city_id, None)
+        self.merchant_changes += 1
 
     def add_offer(self, booking: Booking) -> None:
         self.offers[booking.id] = booking

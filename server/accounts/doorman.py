@@ -5,9 +5,12 @@ from collections import OrderedDict
 from core.clock import Clock
 from core.database import Database
 from core.refusals import Code, Refusal
+from core.shared_reads import SharedReads
 from server.accounts.tokens import GRANTS, Grant, digest_of
 
 _MOST_REMEMBERED = 100_000
+_TOKENS_PER_READ = 200
+_READ_WITHIN_S = 4
 
 
 class Doorman:
@@ -17,6 +20,7 @@ class Doorman:
         self._standing = standing_token and Grant(digest_of(standing_token), "admin", "admin", None)
         self._known: OrderedDict[str, Grant] = OrderedDict()
         self._forgettings = 0
+        self._reads = SharedReads(self._read, _TOKENS_PER_READ)
 
     async def admit(self, token: str) -> Grant:
         digest = digest_of(token)
@@ -43,12 +47,16 @@ class Doorman:
         # A revocation heard during the read may be newer than what the read found.
         before = None
         while before != self._forgettings:
-            async with self._database.connection(4) as conn:
-                before = self._forgettings
-                found = await GRANTS.select(conn, "WHERE digest = $1", digest)
-            if not found:
+            before, found = await self._reads.including(digest, _READ_WITHIN_S)
+            if digest not in found:
                 return None
         if len(self._known) >= _MOST_REMEMBERED:
             self._known.popitem(last=False)
-        grant = self._known[digest] = found[0]
+        grant = self._known[digest] = found[digest]
         return grant
+
+    async def _read(self, digests: list[str]) -> tuple[int, dict[str, Grant]]:
+        async with self._database.connection(_READ_WITHIN_S) as conn:
+            before = self._forgettings
+            found = await GRANTS.select(conn, "WHERE digest = ANY($1)", digests)
+        return before, {grant.digest: grant for grant in found}

@@ -22,5 +22,8 @@ class Acks:
             raise Refusal(Code.RATE_LIMITED, "Too many acks are waiting to be written.")
         self._waiting.add(ack)
 
+    async def idle(self) -> None:
+        await self._waiting.idle()
+
     async def _write(self, acks: list[Ack]) -> None:
         await self._transactions.run(partial(acknowledge, acks=acks))

@@ -13,6 +13,7 @@ from msgspec import Struct
 from core.fields import read_value
 from core.languages import Language, Wish, accepted
 from core.refusals import Code, Refusal, invalid
+from dispatch.pool.contest import ANSWER_WITHIN_S
 from server.accounts.doorman import Doorman
 from server.live.incoming import Hello
 from server.live.outlet import Flusher, Outlet
@@ -48,8 +49,8 @@ class Endpoint:
         self.doorman = doorman
         self.requests_of = requests_of
         self._flusher = flusher
-        self._outlets: set[Outlet] = set()
-        self._is_closing = False
+        self._readers: dict[Outlet, _Reader] = {}
+        self.is_closing = False
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         format, wish = _negotiate(request), _wish(request)
@@ -68,25 +69,31 @@ class Endpoint:
         raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
         await ws.prepare(request)
         outlet = Outlet(ws, transport, format, self._flusher)
-        if self._is_closing or len(self._outlets) >= MAX_SOCKETS:
-            outlet.close(Close.RESTARTING if self._is_closing else Close.BUSY)
-        self._outlets.add(outlet)
+        if self.is_closing or len(self._readers) >= MAX_SOCKETS:
+            outlet.close(Close.RESTARTING if self.is_closing else Close.BUSY)
+        reader = self._readers[outlet] = _Reader(self, outlet, wish)
         try:
             with suppress(ConnectionError):
-                await _Reader(self, outlet, wish).read(ws)
+                await reader.read(ws)
         finally:
-            self._outlets.remove(outlet)
+            del self._readers[outlet]
             outlet.abandon()
         return ws
 
     async def close(self) -> None:
-        self._is_closing = True
-        for outlet in list(self._outlets):
-            await outlet.flush()
+        """Requests that were taken get their answers first. New ones are refused."""
+        self.is_closing = True
+        signed_in = [reader.requests for reader in self._readers.values() if reader.requests]
+        with suppress(TimeoutError):
+            async with asyncio.timeout(ANSWER_WITHIN_S + 1):
+                for requests in signed_in:
+                    await requests.finish()
+        for outlet in list(self._readers):
+            outlet.flush()
             outlet.close(Close.RESTARTING)
         with suppress(TimeoutError):
             async with asyncio.timeout(1):
-                while self._outlets:
+                while self._readers:
                     await asyncio.sleep(0.005)
 
 
@@ -106,14 +113,14 @@ def _wish(request: web.Request) -> Wish:
 
 
 class _Reader:
-    __slots__ = ("_endpoint", "_outlet", "_requests", "_session", "_unyielded", "_wish")
+    __slots__ = ("_endpoint", "_outlet", "_session", "_unyielded", "_wish", "requests")
 
     def __init__(self, endpoint: Endpoint, outlet: Outlet, wish: Wish) -> None:
         self._endpoint = endpoint
         self._wish = wish
         self._outlet = outlet
         self._session: Session | None = None
-        self._requests: Requests | None = None
+        self.requests: Requests | None = None
         self._unyielded = 0
 
     async def read(self, ws: "web.WebSocketResponse[bool]") -> None:
@@ -156,10 +163,12 @@ class _Reader:
                     raise invalid("type", "every message needs one, as a string")
                 if type == "ping":
                     self._outlet.answer(_PONG)
-                elif self._requests is not None:
-                    self._requests.take(type, ref, message)
-                else:
+                elif self.requests is None:
                     await self._greet(type, ref, message)
+                elif self._endpoint.is_closing:
+                    raise Refusal(Code.UNAVAILABLE, "This node is stopping. Reconnect, and repeat.")
+                else:
+                    self.requests.take(type, ref, message)
             except Refusal as refusal:
                 self._outlet.answer(refused(ref, refusal))
 
@@ -172,16 +181,19 @@ class _Reader:
         except Refusal as refusal:
             if type != "hello" or refusal.code is Code.INVALID:
                 self._outlet.answer(refused(ref, refusal))
-                await self._outlet.flush()
+                self._outlet.flush()
             if type != "hello":
                 self._outlet.close(Close.NO_HELLO)
             else:
                 busy = refusal.code is Code.UNAVAILABLE
                 self._outlet.close(Close.BUSY if busy else Close.BAD_TOKEN)
             return
+        if not self._endpoint.sessions.has_room_for(grant.actor):
+            self._outlet.close(Close.BUSY)
+            return
         city_id = hello.city_id if grant.actor.is_operator else None
         self._session = self._endpoint.sessions.open(self._outlet, grant, city_id, self._wish)
-        self._requests = self._endpoint.requests_of(self._session)
+        self.requests = self._endpoint.requests_of(self._session)
 
     def _close_if_anonymous(self) -> None:
         if self._session is None:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from prometheus_client import Counter
+
 from core.actors import STAFF_ROLES, Actor
 from dispatch.bookings.booking import Booking
 from dispatch.bookings.jobs import job_of
@@ -10,10 +12,13 @@ from dispatch.bookings.resend import Resend
 from dispatch.bookings.views import view
 from dispatch.pool.mirror import Heard, Mirror
 from dispatch.pool.offers import offer_of
+from server.live.feed import Feed
 from server.live.sessions import Sessions
 from server.live.wire import Message
 
 _STAFF = [Actor(role, "") for role in STAFF_ROLES]
+
+_DELIVERIES = Counter("doorstep_offer_deliveries", "Offers queued for merchants' sockets")
 
 
 @lru_cache(maxsize=10_000)
@@ -28,6 +33,7 @@ class Fanout:
         self._merchants = sessions.by_role["merchant"]
         self._workers = sessions.by_role["worker"]
         self._mirror = mirror
+        self._pools_of = sessions.pools_of
         self.on_offer: Callable[[Booking, list[str]], None] = lambda offer, merchant_ids: None
 
     def heard(self, heard: Heard) -> None:
@@ -52,6 +58,7 @@ class Fanout:
     def offer(self, booking: Booking, merchant_ids: list[str]) -> None:
         if connected := [id for id in merchant_ids if id in self._merchants]:
             self._tell_pools(connected, Message("offer", offer_of(booking)))
+            _DELIVERIES.inc(len(connected))
             self.on_offer(booking, connected)
 
     def alert(self, booking_id: str, merchant_ids: list[str]) -> None:
@@ -68,10 +75,7 @@ class Fanout:
             self._tell_pools(had, closed)
 
     def _tell_pools(self, merchant_ids: list[str], message: Message) -> None:
-        sessions_of = self._merchants.get
-        for id in merchant_ids:
-            for session in sessions_of(id, ()):
-                session.pool.tell(message)
+        Feed.tell_all(self._pools_of(merchant_ids), message)
 
     def _tell_parties(self, booking: Booking) -> None:
         self._tell_booking(booking, Actor("customer", booking.customer_id))

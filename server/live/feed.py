@@ -1,6 +1,6 @@
 """One collection of one app: a snapshot first, and after it only what is newer."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 
 from core.background import Background, report
 from core.snapshots import Snapshot
@@ -34,6 +34,17 @@ class Feed:
         else:
             self._held.append((message, xid))
             self._held_bytes += len(message[self._outlet.format])
+
+    @staticmethod
+    def tell_all(feeds: Iterable["Feed"], message: Message) -> None:
+        """For feeds whose snapshots come from memory, and so reflect no transaction."""
+        outlets = []
+        for feed in feeds:
+            if feed._held is None:
+                outlets.append(feed._outlet)
+            else:
+                feed.tell(message)
+        Outlet.send_to_all(outlets, message)
 
     def refresh(self, background: Background) -> None:
         self._is_stale = True

@@ -2,10 +2,11 @@
 
 import asyncio
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 
 from aiohttp import web
-from prometheus_client import Counter
+from prometheus_client import Counter, Histogram
 
 from core.background import Background, Batcher
 from server.live.wire import Close, Format, Message
@@ -18,6 +19,12 @@ _SOCKETS_PER_TURN = 64
 _SLOWEST_FLUSH_S = 0.05
 
 _CLOSED = Counter("doorstep_sockets_closed", "Sockets that the server closed", ["why"])
+_FRAMES = Counter("doorstep_socket_frames", "Frames flushed to sockets")
+_PASSES = Histogram(
+    "doorstep_flush_seconds",
+    "One pass over the sockets that have news",
+    buckets=(0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5),
+)
 
 
 class Flusher:
@@ -27,18 +34,30 @@ class Flusher:
         self.background = background
         self.prompt = Batcher(background, self._flush, most=1_000_000)
         self.paced = Batcher(background, self._flush_and_rest, most=1_000_000)
+        self._last_messages: list[bytes] = []
+        self._last_format: Format | None = None
+        self._last_frame = b""
+
+    def frame(self, format: Format, messages: list[bytes]) -> bytes:
+        """Most sockets of a pass have had the same news, so the last frame is kept for the next."""
+        if messages != self._last_messages or format is not self._last_format:
+            self._last_messages, self._last_format = messages, format
+            self._last_frame = format.frame(messages)
+        return self._last_frame
 
     async def _flush(self, outlets: list["Outlet"]) -> None:
-        for n, outlet in enumerate(outlets, 1):
-            await outlet.flush()
-            if n % _SOCKETS_PER_TURN == 0:
+        _FRAMES.inc(len(outlets))
+        for first in range(0, len(outlets), _SOCKETS_PER_TURN):
+            if first:
                 await asyncio.sleep(0)
+            for outlet in outlets[first : first + _SOCKETS_PER_TURN]:
+                outlet.flush()
 
     async def _flush_and_rest(self, outlets: list["Outlet"]) -> None:
         began = time.monotonic()
         await self._flush(outlets)
+        _PASSES.observe(took := time.monotonic() - began)
         if len(outlets) > _SOCKETS_PER_TURN:
-            took = time.monotonic() - began
             await asyncio.sleep(min(took, _SLOWEST_FLUSH_S - took))
 
 
@@ -49,7 +68,6 @@ class Outlet:
         "_queue",
         "_snapshot_bytes",
         "_transport",
-        "_waiting_bytes",
         "_ws",
         "format",
         "is_open",
@@ -66,22 +84,29 @@ class Outlet:
         self._transport = transport
         self._flusher = flusher
         self._queue: list[bytes] = []
-        self._waiting_bytes = 0
         self._snapshot_bytes = 0
         self._is_prompt = False
         self.format = format
         self.is_open = True
 
     def send(self, message: Message) -> None:
-        if not self._queue:
-            self._flusher.paced.add(self)
-        self._enqueue(message)
+        Outlet.send_to_all((self,), message)
+
+    @staticmethod
+    def send_to_all(outlets: Iterable["Outlet"], message: Message) -> None:
+        """This loop runs for every delivery, so it makes no call of ours for most."""
+        for outlet in outlets:
+            if outlet.is_open:
+                if not outlet._queue:
+                    outlet._flusher.paced.add(outlet)
+                outlet._queue.append(message[outlet.format])
 
     def answer(self, message: Message) -> None:
-        if not self._is_prompt:
-            self._is_prompt = True
-            self._flusher.prompt.add(self)
-        self._enqueue(message)
+        if self.is_open:
+            if not self._is_prompt:
+                self._is_prompt = True
+                self._flusher.prompt.add(self)
+            self._queue.append(message[self.format])
 
     async def send_part(self, part: Message) -> None:
         """A part of a snapshot counts against no limit. This returns as the socket drains."""
@@ -90,7 +115,7 @@ class Outlet:
         encoded = part[self.format]
         self._snapshot_bytes += len(encoded)
         self._queue.append(encoded)
-        await self.flush()
+        self.flush()
         give_up = time.monotonic() + _DRAIN_WITHIN_S
         await asyncio.sleep(0)
         while self.is_open and self._transport.get_write_buffer_size() > _DRAINED_BYTES:
@@ -99,15 +124,16 @@ class Outlet:
             await asyncio.sleep(0.02)
         self._snapshot_bytes -= len(encoded)
 
-    async def flush(self) -> None:
-        """Never waits for the client."""
+    def flush(self) -> None:
+        """Never waits for the client. aiohttp would frame the same bytes anew for each socket."""
         self._is_prompt = False
         if not self._queue:
             return
-        frame = self.format.join(self._queue)
-        self._queue, self._waiting_bytes = [], 0
-        if self._keeps_up():
-            await self._write(frame)
+        frame, self._queue = self._flusher.frame(self.format, self._queue), []
+        if self._ws.closed or self._transport.is_closing():
+            self.abandon()
+        elif self._keeps_up(len(frame)):
+            self._transport.write(frame)
 
     async def ping(self) -> None:
         with suppress(ConnectionError):
@@ -129,24 +155,11 @@ class Outlet:
             self.is_open, self._queue = False, []
             asyncio.get_running_loop().call_later(_CLOSE_WITHIN_S, self._transport.abort)
 
-    def _keeps_up(self) -> bool:
-        if self._transport.get_write_buffer_size() - self._snapshot_bytes > MAX_UNSENT_BYTES:
+    def _keeps_up(self, next_bytes: int = 0) -> bool:
+        most = MAX_UNSENT_BYTES + self._snapshot_bytes
+        if next_bytes > most or self._transport.get_write_buffer_size() > most:
             self.close(Close.TOO_SLOW)
         return self.is_open
-
-    def _enqueue(self, message: Message) -> None:
-        if self.is_open:
-            encoded = message[self.format]
-            self._queue.append(encoded)
-            self._waiting_bytes += len(encoded)
-            if self._waiting_bytes > MAX_UNSENT_BYTES:
-                self.close(Close.TOO_SLOW)
-
-    async def _write(self, frame: bytes) -> None:
-        try:
-            await self._ws.send_frame(frame, self.format.opcode)
-        except ConnectionError:
-            self.abandon()
 
     async def _say_goodbye(self, code: Close) -> None:
         reason = code.name.lower().replace("_", " ").encode()

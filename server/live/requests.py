@@ -66,6 +66,12 @@ class Requests:
         self._grabs: list[str] = []
         self._queue: deque[_Queued] | None = None
 
+    async def finish(self) -> None:
+        """Returns when all that was taken is answered, and its acks are written."""
+        while self._grabs or self._queue:
+            await asyncio.sleep(0.005)
+        await self._acks.idle()
+
     def take(self, type: str, ref: str | None, fields: dict[str, Any]) -> None:
         actor = self._session.actor
         if len(self._grabs) + len(self._queue or ()) >= MAX_UNANSWERED:

@@ -19,7 +19,9 @@ from server.live.wire import Close, Message
 
 PING_AFTER_S = 25
 DEAD_AFTER_S = 60
+MAX_PER_CALLER = 1000
 _REFRESHES_PER_SECOND = 2000
+_SWEPT_PER_TURN = 200
 
 _OPEN = Gauge("doorstep_sessions", "Signed-in sockets", ["role"])
 
@@ -53,6 +55,10 @@ class Sessions:
         self.by_role: defaultdict[str, dict[str, list[Session]]] = defaultdict(dict)
         background.every(1, self._sweep)
 
+    def has_room_for(self, actor: Actor) -> bool:
+        """Staff share one list for each role, and have no limit."""
+        return len(self.by_role[actor.role].get(actor.id, ())) < MAX_PER_CALLER
+
     def open(self, outlet: Outlet, grant: Grant, city_id: str | None, wish: Wish) -> Session:
         actor = grant.actor
         pool = Feed(outlet, self.snapshots.pool(actor))
@@ -72,6 +78,10 @@ class Sessions:
         if not of_role[id]:
             del of_role[id]
         _OPEN.labels(session.actor.role).dec()
+
+    def pools_of(self, merchant_ids: list[str]) -> list[Feed]:
+        sessions_of = self.by_role["merchant"].get
+        return [session.pool for id in merchant_ids for session in sessions_of(id, ())]
 
     def digests(self) -> list[str]:
         return [session.grant.digest for session in self._all]
@@ -99,7 +109,9 @@ class Sessions:
 
     async def _sweep(self) -> None:
         now, business_now = time.monotonic(), self._clock.now()
-        for session in list(self._all):
+        for n, session in enumerate(list(self._all), 1):
+            if n % _SWEPT_PER_TURN == 0:
+                await asyncio.sleep(0)
             if not session.grant.is_good(business_now):
                 session.shut_out()
             elif now - session.heard_at > DEAD_AFTER_S:

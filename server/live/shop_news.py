@@ -7,6 +7,7 @@ from core.background import Background
 from core.bus import Bus
 from dispatch.pool.mirror import TURNS_EVERY_S, Mirror
 from dispatch.shops.batch import BATCH_ADVANCED, BatchProgress
+from dispatch.shops.hours_watch import HoursWatch
 from dispatch.shops.merchants import Merchant
 from dispatch.shops.shop_view import shop_view
 from server.live.sessions import Session, Sessions
@@ -27,7 +28,9 @@ def relay_shop_news(bus: Bus, mirror: Mirror, sessions: Sessions, background: Ba
         readers += sessions.by_role["merchant"].get(merchant.id, ())
         if readers:
             shop = shop_view(merchant, mirror.clock.now())
-            message = Message("shop", merchant_id=merchant.id, shop=shop)
+            message = Message(
+                "shop", merchant_id=merchant.id, merchant_state=merchant.state, shop=shop
+            )
             for session in readers:
                 session.outlet.send(message)
 
@@ -45,3 +48,4 @@ def relay_shop_news(bus: Bus, mirror: Mirror, sessions: Sessions, background: Ba
     mirror.on_shop_changed.append(tell_shop)
     bus.subscribe(BATCH_ADVANCED, tell_batch)
     background.every(TURNS_EVERY_S, mirror.take_turns)
+    background.every(TURNS_EVERY_S, HoursWatch(mirror.merchants, mirror.clock, tell_shop).look)

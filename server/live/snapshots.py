@@ -1,24 +1,25 @@
 """What each role is sent in full: its pool, its bookings or its schedule."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from core.actors import Actor
-from core.database import Conn, Database
-from core.refusals import Code, Refusal
+from core.database import Database
+from core.shared_reads import SharedReads
 from core.snapshots import Snapshot, current_snapshot
 from dispatch.bookings.booking import Booking
-from dispatch.bookings.jobs import unfinished_jobs
-from dispatch.bookings.lists import unfinished_bookings, unfinished_in_city
+from dispatch.bookings.jobs import job_of
+from dispatch.bookings.unfinished import (
+    unanswered_removals,
+    unfinished_bookings,
+    unfinished_in_city,
+)
 from dispatch.bookings.views import view
 from dispatch.pool.mirror import Mirror
 from dispatch.pool.offers import offer_of
-from dispatch.schedule.pushes import unanswered_removals
-from dispatch.shops.workers import WORKERS
+from dispatch.schedule.pushes import Push
 from server.live.feed import NOTHING_SEEN, Loader
 from server.live.wire import Message
 
@@ -27,8 +28,17 @@ Loaded = tuple[Iterator[Message], Snapshot]
 
 ITEMS_PER_PART = 200
 READ_WITHIN_S = 30
-# The rest queue here, not for a connection, where every check of a token would be behind them.
-_READS_AT_ONCE = 2
+_APPS_PER_READ = 50
+
+# An app's holder and, for an operator, the city it follows.
+_Reader = tuple[Actor, str | None]
+
+
+class _Read(NamedTuple):
+    seen: Snapshot
+    of_party: dict[Actor, list[Booking]]
+    in_city: dict[str, list[Booking]]
+    removals: dict[str, list[Push]]
 
 
 class Snapshots:
@@ -37,7 +47,8 @@ class Snapshots:
     def __init__(self, database: Database, mirror: Mirror) -> None:
         self._database = database
         self._mirror = mirror
-        self._turns = asyncio.Semaphore(_READS_AT_ONCE)
+        # Apps queue here, not for a connection, where every check of a token would be behind them.
+        self._reads = SharedReads(self._read, _APPS_PER_READ)
         self.on_pool: Callable[[str, list[Booking]], None] = lambda merchant_id, offers: None
 
     def pool(self, actor: Actor) -> Loader | None:
@@ -58,41 +69,38 @@ class Snapshots:
         return _parts("pool", "offers", offers, offer_of), NOTHING_SEEN
 
     async def _bookings(self, actor: Actor, city_id: str | None) -> Loaded:
-        async with self._reading() as (conn, seen):
-            found = await (
-                unfinished_in_city(conn, city_id) if city_id else unfinished_bookings(conn, actor)
-            )
-        return _parts("bookings", "bookings", found, lambda booking: view(booking, actor)), seen
+        read = await self._reads.including((actor, city_id), READ_WITHIN_S)
+        found = read.in_city[city_id] if city_id else read.of_party[actor]
+        return _parts("bookings", "bookings", found, lambda one: view(one, actor)), read.seen
 
     async def _schedule(self, worker: Actor) -> Loaded:
-        async with self._reading() as (conn, seen):
-            jobs = await unfinished_jobs(conn, await WORKERS.get(conn, worker.id))
-            # The snapshot already lacks them, but the app can acknowledge only what it is named.
-            removals = [
-                Message("job_removed", booking_id=push.booking_id, version=push.version)
-                for push in await unanswered_removals(conn, worker.id)
-            ]
-        return chain(_parts("schedule", "jobs", jobs, lambda job: job), removals), seen
+        read = await self._reads.including((worker, None), READ_WITHIN_S)
+        # The snapshot already lacks them, but the app can acknowledge only what it is named.
+        removals = [
+            Message("job_removed", booking_id=push.booking_id, version=push.version)
+            for push in read.removals.get(worker.id, ())
+        ]
+        return chain(_parts("schedule", "jobs", read.of_party[worker], job_of), removals), read.seen
 
-    @asynccontextmanager
-    async def _reading(self) -> AsyncIterator[tuple[Conn, Snapshot]]:
+    async def _read(self, readers: list[_Reader]) -> _Read:
+        parties = [actor for actor, city_id in readers if not city_id]
+        city_ids = {city_id for _, city_id in readers if city_id}
+        worker_ids = [party.id for party in parties if party.role == "worker"]
         # Not `conn.transaction()`: after a timeout it would wait to roll back on a silent server.
-        async with self._turn(), self._database.connection(READ_WITHIN_S) as conn:
+        async with self._database.connection(READ_WITHIN_S) as conn:
             await conn.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
             try:
-                yield conn, await current_snapshot(conn)
+                read = _Read(
+                    await current_snapshot(conn),
+                    await unfinished_bookings(conn, parties),
+                    {id: await unfinished_in_city(conn, id) for id in city_ids},
+                    await unanswered_removals(conn, worker_ids),
+                )
             except Exception:
                 await conn.execute("ROLLBACK")
                 raise
             await conn.execute("COMMIT")
-
-    @asynccontextmanager
-    async def _turn(self) -> AsyncIterator[None]:
-        try:
-            async with asyncio.timeout(READ_WITHIN_S), self._turns:
-                yield
-        except TimeoutError as error:
-            raise Refusal(Code.UNAVAILABLE) from error
+        return read
 
 
 def _parts(

@@ -1,5 +1,6 @@
 """The two encodings of the socket, and its close codes. Every frame is an array of messages."""
 
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -33,6 +34,15 @@ class Format:
     encode: Callable[[object], bytes]
     decode: Callable[[bytes], Any]
     join: Callable[[list[bytes]], bytes]
+
+    def frame(self, messages: list[bytes]) -> bytes:
+        """A whole WebSocket frame. A server's is not masked, so any socket can take these bytes."""
+        payload, first = self.join(messages), 0x80 | self.opcode
+        if (size := len(payload)) < 126:
+            return struct.pack("!BB", first, size) + payload
+        if size < 65536:
+            return struct.pack("!BBH", first, 126, size) + payload
+        return struct.pack("!BBQ", first, 127, size) + payload
 
     def read_frame(self, opcode: WSMsgType, data: bytes) -> list[object]:
         if opcode is not self.opcode:
@@ -76,7 +86,7 @@ def _unpack(data: bytes) -> Any:
     raise Refusal(Code.INVALID, f"The frame is not readable MessagePack: {why}.")
 
 
-_packer = msgpack.Packer()
+_packer = msgpack.Packer(default=msgspec.to_builtins)
 
 JSON = Format(
     "doorstep.v1.json",
@@ -88,7 +98,7 @@ JSON = Format(
 MSGPACK = Format(
     "doorstep.v1.msgpack",
     WSMsgType.BINARY,
-    encode=lambda value: _packer.pack(msgspec.to_builtins(value)),
+    encode=_packer.pack,
     decode=_unpack,
     join=lambda messages: _packer.pack_array_header(len(messages)) + b"".join(messages),
 )

@@ -19,7 +19,10 @@ export function Watch() {
   const { state } = useSignal(merchant);
   const hasConnected = useRef(false);
   useAlerts();
-  useLiveEvent("shop", (news) => takeShop(news.shop));
+  useLiveEvent("shop", (news) => {
+    takeShop(news.shop);
+    if (news.merchant_state !== merchant.get().state) quietly(loadBusiness)();
+  });
   useLiveEvent("welcome", () => {
     quietly(hasConnected.current ? loadBusiness : loadShop)();
     hasConnected.current = true;
@@ -30,7 +33,7 @@ export function Watch() {
     if (waits && !noticed.has(booking.id)) ring();
     noticed[waits ? "add" : "delete"](booking.id);
   });
-  // No message tells of a review, a suspension, or the turn between open and resting.
+  // No message tells of the turn between open and resting.
   useEffect(() => {
     const refresh = quietly(loadBusiness);
     const timer = setInterval(() => document.hidden || refresh(), REFRESH_MS[isAdmitted() ? "admitted" : "applying"]);
