@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
+from msgspec import Struct
 from prometheus_client import Counter, Histogram
 
 from core.background import Background, Batcher, report
@@ -53,8 +54,7 @@ class Referee(Protocol):
         """`answer` is called once, within `ANSWER_WITHIN_S` or little more."""
 
 
-@dataclass(slots=True)
-class _Contender:
+class _Contender(Struct):
     grab: Grab
     answer: Answer | None
     deadline: float
@@ -85,8 +85,8 @@ class Contest:
         self._mirror = mirror
         self._claims = claims
         self._lines: dict[str, _Line] = {}
-        self._gathering = Gathering()
         self._to_claim = Batcher(background, self._claim)
+        self._gathering = Gathering(self._to_claim)
         self._to_commit = Batcher(background, self._commit, _GRABS_PER_COMMIT)
         self._to_read = Batcher(background, self._read)
         self._to_release = Batcher(background, claims.release)
@@ -123,7 +123,6 @@ class Contest:
         else:
             line.claim = self._claims.on(offer)
             self._to_claim.add(line)
-            self._gathering.now_waiting(len(self._to_claim))
 
     async def _claim(self, lines: list[_Line]) -> None:
         denied = await self._claims.take([line.claim for line in lines if line.claim])
@@ -219,10 +218,12 @@ class Contest:
             self._advance(line)
 
     async def _answer_overdue(self) -> None:
-        now = time.monotonic()
+        now, overdue = time.monotonic(), Refusal(Code.UNAVAILABLE)
         for line in list(self._lines.values()):
-            for contender in [one for one in line.waiting if one.deadline <= now]:
-                contender.tell(Refusal(Code.UNAVAILABLE))
+            # A line is in the order of its deadlines.
+            if line.waiting and line.waiting[0].deadline <= now:
+                for contender in [one for one in line.waiting if one.deadline <= now]:
+                    contender.tell(overdue)
 
 
 async def contend(referee: Referee, grab: Grab) -> Booking:
@@ -231,5 +232,5 @@ async def contend(referee: Referee, grab: Grab) -> Booking:
     referee.enter(grab, decided.set_result)
     outcome = await asyncio.shield(decided)
     if isinstance(outcome, Refusal):
-        raise outcome
+        raise Refusal(outcome.code, outcome.detail)
     return outcome

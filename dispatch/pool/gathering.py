@@ -5,30 +5,32 @@ A claim, a transaction and a publication cost much the same for one booking as f
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import Sized
 
 LONGEST_WAIT_S = 0.025
-_ENOUGH = 4
+# From this many lines on, the batch goes as soon as a whole step has brought no more.
+_WORTH_A_BATCH = 4
+_STEP_S = 0.005
+_PLENTY = 32
 # A wait that gathers nothing only delays, so it is then not tried again for this long.
 _RETRY_AFTER_S = 0.5
 
 
 class Gathering:
-    def __init__(self) -> None:
+    def __init__(self, waiting: Sized) -> None:
+        self._waiting = waiting
         self._retry_at = 0.0
-        self._enough = asyncio.Event()
-
-    def now_waiting(self, lines: int) -> None:
-        if lines >= _ENOUGH:
-            self._enough.set()
-        else:
-            self._enough.clear()
 
     async def after_batch(self, lines: int) -> None:
         """Holds back the next batch. A line that finds the node idle has not waited."""
         now = time.monotonic()
-        if lines > 1 or now >= self._retry_at:
-            self._retry_at = now + _RETRY_AFTER_S
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LONGEST_WAIT_S):
-                    await self._enough.wait()
+        if lines == 1 and now < self._retry_at:
+            return
+        self._retry_at, until = now + _RETRY_AFTER_S, now + LONGEST_WAIT_S
+        before = -1
+        while (left_s := until - time.monotonic()) > 0.001:
+            waiting = len(self._waiting)
+            if waiting >= _PLENTY or waiting == before >= _WORTH_A_BATCH:
+                return
+            before = waiting
+            await asyncio.sleep(min(_STEP_S, left_s))

@@ -3,6 +3,8 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from core.actors import Actor
 from core.database import Conn
 from core.refusals import Code, Refusal, not_found
@@ -19,6 +21,9 @@ from dispatch.schedule.diaries import Period, read_diaries
 from dispatch.shops.merchants import MERCHANTS, Merchant
 
 Outcome = Booking | Refusal
+
+# One for all losers. It is handed over as an answer and never raised, so it gathers no traceback.
+TAKEN = Refusal(Code.TAKEN)
 
 _LOCK = f"""
     SELECT booking.row, merchant.row,
@@ -41,7 +46,7 @@ _UNCONFIRMED = f"""
 """
 
 
-class Grab(NamedTuple):
+class Grab(Struct, frozen=True, gc=False):
     booking_id: str
     merchant_id: str
     actor: Actor
@@ -71,7 +76,7 @@ def foregone(booking: Booking | None, merchant_id: str) -> Outcome | None:
         return Refusal(Code.GONE)
     if booking.merchant_id is None:
         return None
-    return booking if booking.merchant_id == merchant_id else Refusal(Code.TAKEN)
+    return booking if booking.merchant_id == merchant_id else TAKEN
 
 
 def decide(
@@ -113,7 +118,7 @@ async def grab_one(tx: Tx, grab: Grab) -> Booking:
     [outcome] = await grab_many(tx, [grab], wait=True)
     if isinstance(outcome, Booking):
         return outcome
-    raise outcome or Refusal(Code.UNAVAILABLE)
+    raise Refusal(outcome.code, outcome.detail) if outcome else Refusal(Code.UNAVAILABLE)
 
 
 async def grab_many(tx: Tx, grabs: list[Grab], *, wait: bool = False) -> list[Outcome | None]:

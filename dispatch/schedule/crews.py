@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from enum import Enum
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -92,14 +93,18 @@ def choose_crew(
     diaries: Sequence[Diary], merchant: Merchant, need: Need, settings: Settings
 ) -> list[str]:
     """The favoured first. Then those with the fewest skills, to keep the versatile free."""
-    free = free_workers(diaries, merchant, need, settings)
+
+    def preference(diary: Diary) -> tuple[bool, int, str]:
+        id = diary.worker.id
+        return id not in need.favoured_worker_ids, len(diary.worker.service_ids(merchant)), id
+
+    in_turn = sorted(diaries, key=preference)
+    able = (one.worker.id for one in in_turn if not obstacle(one, merchant, need, settings))
+    free = list(islice(able, need.crew))
     if len(free) < need.crew:
         short = f"This job needs {need.crew} workers; {len(free)} can come." if free else None
         raise Refusal(Code.NO_FREE_WORKER, short)
-    free.sort(key=lambda worker: (len(worker.service_ids(merchant)), worker.id))
-    if need.favoured_worker_ids:
-        free.sort(key=lambda worker: worker.id not in need.favoured_worker_ids)
-    return [worker.id for worker in free[: need.crew]]
+    return free
 
 
 def check_names(diaries: Sequence[Diary], crew: int, named: list[str]) -> None:
