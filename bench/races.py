@@ -65,6 +65,7 @@ class Races:
 
     async def close(self) -> None:
         await asyncio.gather(*(app.close() for district in self._apps for app in district))
+        self._apps = []
 
     async def at_rate(self, prizes: list[Prize], per_second: float) -> None:
         """On a schedule. A wait counts from when its grab was due, even if it was sent late."""

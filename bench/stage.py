@@ -18,10 +18,12 @@ WORKERS_PER_MERCHANT = 5
 
 
 @asynccontextmanager
-async def fresh_database(stores: Stores) -> AsyncIterator[Config]:
+async def fresh_database(stores: Stores, like: Config | None = None) -> AsyncIterator[Config]:
+    """Empty, or a copy of one that no node is using."""
+    template = urlsplit(like.database_url or "").path[1:] if like else "template1"
     name = f"bench_{secrets.token_hex(4)}"
     conn = await asyncpg.connect(stores.database_url)
-    await conn.execute(f"CREATE DATABASE {name}")
+    await conn.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         url = urlsplit(stores.database_url)._replace(path=f"/{name}").geturl()
         yield Config(url, stores.redis_url, port=0, operator_token=secrets.token_hex())
@@ -78,7 +80,7 @@ class Stage:
             "/v1/merchants",
             name="Sample merchant",
             city_id=self.city_id,
-            location=_centre(district),
+            location=centre(district),
             radius_km=5,
             service_ids=[self.service_id],
         )
@@ -99,12 +101,12 @@ class Stage:
             customer_id=self.customer_id,
             service_id=self.service_id,
             start=self.start(turn),
-            address={"city_id": self.city_id, "text": "Sample Road", "location": _centre(district)},
+            address={"city_id": self.city_id, "text": "Sample Road", "location": centre(district)},
         )
 
     async def _create(self, path: str, **body: object) -> str:
         return str((await self.call(f"POST {path}", **body))["id"])
 
 
-def _centre(district: int) -> dict[str, float]:
+def centre(district: int) -> dict[str, float]:
     return {"lat": 30 + district / 10, "lng": 121.5}

@@ -4,19 +4,21 @@ import asyncio
 import os
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from statistics import median
 from typing import NamedTuple
 
 import aiohttp
+import asyncpg
 import click
 import uvloop
 
 from bench.grabs.baselines import conditional_update, redis_lock
 from bench.measures import cpu_seconds, percentile
 from bench.node import node_process
-from bench.races import CONTENDERS, Races
+from bench.races import CONTENDERS, Prize, Races
 from bench.stage import Stage, fresh_database
 from server.app import MakeReferee, make_contest
 from server.cli.embedded.stores import Stores, open_stores, scratch_dir
@@ -31,6 +33,7 @@ _WARM_UP = 100
 _AT_ONCE = 50
 # What the last grabs set off, such as notices, is done within this time and counted too.
 _AFTERMATH_S = 1
+_LONGEST_SETTLING_S = 5
 
 
 class Figures(NamedTuple):
@@ -64,58 +67,96 @@ async def measure(races: Races, load: Awaitable[None], pids: list[int]) -> Figur
     return Figures(total, node, postgres, redis, bookings / took, p50, p99, own * 1000 / bookings)
 
 
-async def run_way(stores: Stores, way: str, rate: int, bookings: int) -> dict[str, Figures]:
+async def until_quiet(pid: int) -> None:
+    """Connecting sets off alerts of all the waiting offers, which belong to no race."""
+    for _ in range(_LONGEST_SETTLING_S * 2):
+        before = cpu_seconds(pid)
+        await asyncio.sleep(0.5)
+        if cpu_seconds(pid) - before < 0.015:
+            return
+
+
+@asynccontextmanager
+async def serving(config: Config, way: str) -> AsyncIterator[tuple[int, aiohttp.ClientSession]]:
     async with (
-        fresh_database(stores) as config,
         node_process(config, WAYS[way](config)) as node,
         aiohttp.ClientSession(node.url, connector=aiohttp.TCPConnector(limit=0)) as http,
     ):
-        stage = Stage(http, config)
-        await stage.open_city()
-        races, pids = Races(stage), [node.pid, *stores.pids]
-        prizes = await races.prepare(_WARM_UP + 2 * bookings)
-        await races.connect()
-        await races.flat_out(prizes[:_WARM_UP], 5)
-        await asyncio.sleep(_AFTERMATH_S)
-        paced, rest = prizes[_WARM_UP:-bookings], prizes[-bookings:]
-        figures = {
-            f"{rate}/s": await measure(races, races.at_rate(paced, rate), pids),
-            "flat out": await measure(races, races.flat_out(rest, _AT_ONCE), pids),
-        }
-        await races.close()
-        return figures
+        yield node.pid, http
+
+
+async def run_loads(
+    races: Races, prizes: list[Prize], rates: Sequence[int], pids: list[int]
+) -> dict[str, Figures]:
+    await races.connect()
+    await races.flat_out(prizes[:_WARM_UP], 5)
+    await asyncio.sleep(_AFTERMATH_S)
+    await until_quiet(pids[0])
+    loads = {f"{rate}/s": partial(races.at_rate, per_second=rate) for rate in rates}
+    loads["flat out"] = partial(races.flat_out, at_once=_AT_ONCE)
+    each = (len(prizes) - _WARM_UP) // len(loads)
+    figures = {
+        name: await measure(races, load(prizes[_WARM_UP + n * each :][:each]), pids)
+        for n, (name, load) in enumerate(loads.items())
+    }
+    await races.close()
+    return figures
+
+
+async def run(
+    stores: Stores, turns: Sequence[str], rates: Sequence[int], bookings: int
+) -> dict[tuple[str, str], list[Figures]]:
+    """Each turn gets a node of its own, and a copy of the same database."""
+    runs: defaultdict[tuple[str, str], list[Figures]] = defaultdict(list)
+    async with fresh_database(stores) as original:
+        async with serving(original, "Doorstep") as (_, http):
+            stage = Stage(http, original)
+            await stage.open_city()
+            races = Races(stage)
+            prizes = await races.prepare(_WARM_UP + (len(rates) + 1) * bookings)
+        # Or autovacuum would tidy up after the making, at the cost of whichever turn it came in.
+        conn = await asyncpg.connect(original.database_url)
+        await conn.execute("VACUUM ANALYZE")
+        await conn.close()
+        for n, way in enumerate(turns, 1):
+            click.echo(f"Turn {n} of {len(turns)}, on {os.cpu_count()} cores: {way}", err=True)
+            async with fresh_database(stores, original) as copy, serving(copy, way) as (pid, http):
+                stage.http = http
+                measured = await run_loads(races, prizes, rates, [pid, *stores.pids])
+            for load, figures in measured.items():
+                runs[load, way].append(figures)
+    return runs
 
 
 def print_table(runs: dict[tuple[str, str], list[Figures]]) -> None:
     click.echo(
         "| Load | Contest | Server CPU, ms per booking (range) | node + PostgreSQL + Redis "
-        f"| Bookings/s | p50 ms | p99 ms | Generator CPU, ms |\n{'|---' * 8}|"
+        "| Doorstep's CPU as a share | Bookings/s | p50 ms | p99 ms | Generator CPU, ms |"
+        f"\n{'|---' * 9}|"
     )
     for (load, way), rounds in sorted(runs.items(), key=lambda run: run[0][0]):
         f = Figures(*map(median, zip(*rounds, strict=True)))
+        ours = runs.get((load, "Doorstep"))
+        share = f"{median(one.server_cpu for one in ours) / f.server_cpu:.1%}" if ours else ""
         click.echo(
             f"| {load} | {way} "
             f"| {f.server_cpu:.2f} ({min(rounds).server_cpu:.2f}–{max(rounds).server_cpu:.2f}) "
-            f"| {f.node_cpu:.2f} + {f.postgres_cpu:.2f} + {f.redis_cpu:.2f} "
+            f"| {f.node_cpu:.2f} + {f.postgres_cpu:.2f} + {f.redis_cpu:.2f} | {share} "
             f"| {f.per_second:.0f} | {f.p50_ms:.1f} | {f.p99_ms:.1f} | {f.load_cpu:.2f} |"
         )
 
 
 @click.command()
-@click.option("--rate", default=100, show_default=True, help="Contested bookings a second.")
-@click.option("--bookings", default=2000, show_default=True, help="Per load and round.")
+@click.option(
+    "--rate", "rates", multiple=True, default=[100, 400], show_default=True, help="Races a second."
+)
+@click.option("--bookings", default=700, show_default=True, help="Per load and round.")
 @click.option("--rounds", default=3, show_default=True, help="The table gives their medians.")
 @click.option("--way", "ways", multiple=True, default=list(WAYS), type=click.Choice(list(WAYS)))
-def main(rate: int, bookings: int, rounds: int, ways: tuple[str, ...]) -> None:
+def main(rates: tuple[int, ...], bookings: int, rounds: int, ways: tuple[str, ...]) -> None:
     """Contested grabs over real sockets, beside two baselines."""
-    runs: defaultdict[tuple[str, str], list[Figures]] = defaultdict(list)
     with scratch_dir() as folder, open_stores(folder, database_url=None, redis_url=None) as stores:
-        for round in range(1, rounds + 1):
-            for way in ways:
-                click.echo(f"Round {round} of {rounds}, on {os.cpu_count()} cores: {way}", err=True)
-                for load, figures in uvloop.run(run_way(stores, way, rate, bookings)).items():
-                    runs[load, way].append(figures)
-    print_table(runs)
+        print_table(uvloop.run(run(stores, ways * rounds, rates, bookings)))
 
 
 if __name__ == "__main__":
