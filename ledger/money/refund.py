@@ -25,6 +25,12 @@ class Refund(Struct):
     state: RefundState = "pending"
     reference: str | None = None
     cause: str | None = None
+    paid_in_part: int = 0
+    """Paid another way while a chargeback covered the rest, which is owed if that is reversed."""
+
+    @property
+    def rest(self) -> int:
+        return self.amount - self.paid_in_part
 
 
 REFUNDS = Table("refunds", Refund, "refund")

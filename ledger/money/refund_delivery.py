@@ -3,9 +3,12 @@
 from functools import partial
 from typing import Literal
 
+from msgspec.structs import asdict, replace
+
 from core.actors import Actor
 from core.audit import audit
-from core.fields import Input, Line
+from core.database import Conn
+from core.fields import Amount, Input, Line
 from core.notices import OPERATORS, Inbox, post
 from core.refusals import Code, Refusal, invalid
 from core.transactions import Transactions, Tx
@@ -22,10 +25,19 @@ DELIVER = "refund.deliver"
 
 
 class OtherWay(Input):
-    """`reference` names the transfer that finance has made from the bank."""
+    """`reference` names the transfer that finance has made from the bank.
+
+    `amount` must be the refund's `payable`. It is needed only where that is a part of the refund.
+    """
 
     way: Literal["wallet", "bank"]
     reference: Line | None = None
+    amount: Amount | None = None
+
+
+class RefundView(Refund, kw_only=True):
+    payable: int
+    """What can be paid another way now."""
 
 
 async def deliver(transactions: Transactions, gateways: Gateways, id: str) -> None:
@@ -79,28 +91,44 @@ async def pay_otherwise(tx: Tx, actor: Actor, id: str, other: OtherWay) -> Refun
     refund = await REFUNDS.get(tx.conn, id, lock=True)
     if refund.state != "failed":
         raise Refusal(Code.WRONG_STATE, f"The refund's state is {refund.state}, not failed.")
-    if (left := await _not_yet_back(tx, refund)) < refund.amount:
-        why = f"After a chargeback, only {max(left, 0)} of the payment has not gone back."
-        raise Refusal(Code.EXCEEDS_PAID, why)
-    refund.state, refund.reference = "paid_otherwise", other.reference
+    amount, payable = other.amount or refund.rest, await _payable(tx.conn, refund)
+    if amount > payable:
+        raise Refusal(Code.EXCEEDS_PAID, f"Only {payable} is owed beyond what has gone back.")
+    if amount < payable:
+        raise invalid("amount", f"must be all that can be paid, {payable}")
+    paid = replace(refund, amount=amount)
+    if amount == refund.rest:
+        refund.state = "paid_otherwise"
+    else:
+        refund.paid_in_part, paid.id = amount, f"{id}/part"
+    refund.reference = other.reference
     await REFUNDS.update(tx.conn, refund)
     way = accounts.BANK if other.way == "bank" else accounts.wallet(charge.customer_id)
-    await _pay(tx, refund, charge, "refund_paid_otherwise", way)
-    await audit(tx, actor, "refund.paid_otherwise", refund.order_id, {"id": id, "way": other.way})
+    await _pay(tx, paid, charge, "refund_paid_otherwise", way)
+    detail = {"id": paid.id, "way": other.way, "reference": other.reference}
+    await audit(tx, actor, "refund.paid_otherwise", refund.order_id, detail)
     return refund
 
 
-async def _not_yet_back(tx: Tx, refund: Refund) -> int:
-    """A customer whose refund fails may well turn to their bank. Hold the charge's lock."""
-    left: int = await tx.conn.fetchval(
+async def read_refund(conn: Conn, id: str) -> RefundView:
+    refund = await REFUNDS.get(conn, id)
+    payable = await _payable(conn, refund) if refund.state == "failed" else 0
+    return RefundView(**asdict(refund), payable=payable)
+
+
+async def _payable(conn: Conn, refund: Refund) -> int:
+    """A customer whose refund fails may well turn to their bank. A part is paid only once."""
+    not_yet_back: int = await conn.fetchval(
         """SELECT amount - (SELECT coalesce(sum(amount), 0)::bigint FROM chargebacks
                             WHERE payment_id = $1 AND state = 'taken')
-                         - (SELECT coalesce(sum(amount), 0)::bigint FROM refunds
-                            WHERE payment_id = $1 AND state <> 'failed')
+                         - (SELECT sum(CASE state WHEN 'failed' THEN paid_in_part ELSE amount END)
+                            FROM refunds WHERE payment_id = $1)::bigint
            FROM payments WHERE id = $1""",
         refund.payment_id,
     )
-    return left
+    if not_yet_back >= refund.rest:
+        return refund.rest
+    return 0 if refund.paid_in_part else max(not_yet_back, 0)
 
 
 async def _record_or_wait(id: str, outcome: Outcome, tx: Tx) -> None:

@@ -19,7 +19,7 @@ from ledger.money.complaints import (
     list_complaints,
 )
 from ledger.money.refund import Refund
-from ledger.money.refund_delivery import OtherWay, pay_otherwise
+from ledger.money.refund_delivery import OtherWay, RefundView, pay_otherwise, read_refund
 from ledger.money.refunds import NewRefund, RefundSearch, list_refunds
 from server.accounts.roles import CUSTOMERS, FINANCE, MERCHANTS, OPERATORS, SUPPORT
 from server.http.routes.bodies import ForCustomer
@@ -70,6 +70,12 @@ async def get_booking_refunds(conn: Conn, actor: Actor, id: str, query: Paging) 
 async def get_refunds(conn: Conn, query: RefundSearch) -> Page[Refund]:
     """List refunds; those that have failed are still owed"""
     return await list_refunds(conn, query)
+
+
+@route("GET /v1/refunds/{id}", OPERATORS)
+async def get_refund(conn: Conn, id: str) -> RefundView:
+    """Read a refund, with how much of a failed one can be paid another way"""
+    return await read_refund(conn, id)
 
 
 @route(

@@ -49,12 +49,18 @@ due (order_id, account, amount) AS (
     FROM sales WHERE kind = 'checkout' OR prepaid <> 0
     UNION ALL
     SELECT r.order_id,
-           CASE WHEN r.state IN ('pending', 'failed') THEN 'refunds_due'
-                WHEN r.state = 'succeeded' THEN w.account
+           CASE WHEN part.state IN ('pending', 'failed') THEN 'refunds_due'
+                WHEN part.state = 'succeeded' THEN w.account
                 WHEN o.way = 'wallet' THEN 'wallet:' || w.customer_id
                 ELSE 'bank' END,
-           r.amount
-    FROM refunds r JOIN ways w ON w.id = r.payment_id LEFT JOIN other_ways o ON o.refund_id = r.id
+           part.amount
+    FROM refunds r JOIN ways w ON w.id = r.payment_id
+    CROSS JOIN LATERAL (VALUES
+        (r.id, r.state, r.amount - r.paid_in_part),
+        (r.id || '/part', 'paid_otherwise', r.paid_in_part)
+    ) part (id, state, amount)
+    LEFT JOIN other_ways o ON o.refund_id = part.id
+    WHERE part.amount > 0
     UNION ALL
     SELECT k.order_id, part.*
     FROM chargebacks k JOIN ways w ON w.id = k.payment_id,

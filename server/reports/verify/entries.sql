@@ -31,16 +31,20 @@ of_charges (in_table, source_id, charge_id, kind, account, amount) AS (
            NULL, NULL
     FROM charges WHERE parent_id IS NOT NULL
     UNION ALL
-    SELECT 'refunds', r.id, r.charge_id, e.kind, 'refunds_due', nullif(e.sign * r.amount, 0)
+    SELECT 'refunds', id || '/part', charge_id, 'refund_paid_otherwise', 'refunds_due',
+           -paid_in_part
+    FROM refunds WHERE paid_in_part > 0
+    UNION ALL
+    SELECT 'refunds', r.id, r.charge_id, e.kind, 'refunds_due', nullif(e.amount, 0)
     FROM ranked_refunds r LEFT JOIN bounced b ON b.source_id = r.id,
     LATERAL (SELECT r.state IN ('failed', 'paid_otherwise') AND b.source_id IS NOT NULL)
         i (bounced),
     LATERAL (VALUES
-        ('refund', 1, r.kind <> 'stray' AND NOT r.is_added),
-        ('refund_paid', -1, r.amount > 0 AND (r.state = 'succeeded' OR i.bounced)),
-        ('refund_bounced', 1, i.bounced),
-        ('refund_paid_otherwise', -1, r.state = 'paid_otherwise')
-    ) e (kind, sign, is_due)
+        ('refund', r.amount, r.kind <> 'stray' AND NOT r.is_added),
+        ('refund_paid', -r.amount, r.amount > 0 AND (r.state = 'succeeded' OR i.bounced)),
+        ('refund_bounced', r.amount, i.bounced),
+        ('refund_paid_otherwise', r.paid_in_part - r.amount, r.state = 'paid_otherwise')
+    ) e (kind, amount, is_due)
     WHERE e.is_due
     UNION ALL
     SELECT 'chargebacks', k.id, k.charge_id, e.kind, w.account, e.sign * k.amount

@@ -1,6 +1,6 @@
 // Giving money back or giving it up: the dialogs, and the table of refunds.
 
-import { Button, api, html, may, money, openForm, showDateTime, t } from "kit";
+import { Button, api, html, may, money, openForm, showDateTime, t, toast } from "kit";
 import { OrderName } from "../names.js";
 import { reasonField, said } from "../office/choices.js";
 import { State, buttons, joined, twoLines } from "../office/lists.js";
@@ -60,8 +60,9 @@ export function writeOff(bookingId, amount) {
   });
 }
 
-const payOtherwise = ({ id, amount }) => openForm({
-  title: t(`Pay ${money(amount)} another way?`, `另行支付 ${money(amount)}？`),
+const askHowToPay = ({ id, amount, paid_in_part, payable }) => openForm({
+  title: t(`Pay ${money(payable)} another way?`, `另行支付 ${money(payable)}？`),
+  text: payable < amount - paid_in_part && t("A chargeback has already given the customer the rest.", "其余部分已通过拒付退回客户。"),
   values: { way: "wallet" },
   fields: ({ way }) => [
     { name: "way", label: t("Way", "方式"), type: "choice", options: [["wallet", t("Into the customer's wallet", "退到客户钱包")], ["bank", t("Already paid by bank", "已通过银行转账")]] },
@@ -69,14 +70,23 @@ const payOtherwise = ({ id, amount }) => openForm({
   ],
   submit: t("Pay", "确认支付"),
   done: t("Paid", "已支付"),
-  onSubmit: (body) => api.post(`/v1/refunds/${id}/pay-otherwise`, body),
+  onSubmit: (body) => api.post(`/v1/refunds/${id}/pay-otherwise`, { ...body, amount: payable }),
 });
+
+async function payOtherwise({ id }) {
+  const refund = await api.get(`/v1/refunds/${id}`);
+  if (refund.payable) return askHowToPay(refund);
+  return toast(t("A chargeback has covered it. Nothing is owed unless the dispute is won.", "该款项已通过拒付退回客户，申诉成功前无需支付。"), "amber");
+}
 
 export const refundColumns = (reload, { withOrder } = {}) => [
   withOrder && { label: t("Order", "订单"), cell: ({ order_id }) => html`<${OrderName} id=${order_id} />` },
   { label: t("Why", "原因"), cell: (one) => twoLines(one.reason, joined(REFUND_KINDS[one.kind], showDateTime(one.created_at))) },
   { label: t("State", "状态"), cell: (one) => twoLines(html`<${State} of=${REFUND_STATES} value=${one.state} />`, one.state === "failed" && one.cause) },
-  { label: t("Amount", "金额"), end: true, cell: ({ amount }) => html`<strong>${money(amount)}</strong>` },
+  { label: t("Amount", "金额"), end: true, cell: ({ amount, state, paid_in_part }) => twoLines(
+    html`<strong>${money(amount)}</strong>`,
+    state === "failed" && paid_in_part > 0 && t(`${money(paid_in_part)} paid`, `已付 ${money(paid_in_part)}`),
+  ) },
   may("finance") && buttons((one) => one.state === "failed" && html`
     <${Button} small onClick=${() => payOtherwise(one).then(reload)}>${t("Pay another way", "另行支付")}<//>`),
 ];

@@ -1,5 +1,7 @@
 """Refunds: who bears them, and that each reaches its customer once."""
 
+from tests.kit.corrupting import findings
+
 
 async def states(money, booking):
     return [
@@ -138,7 +140,9 @@ async def test_a_chargeback_debits_the_merchant_once_until_the_dispute_is_won(mo
     assert await money.tries_to_refund(booking, amount=10000) == "ok"
 
 
-async def test_chargebacks_that_cross_refunds_never_pay_the_customer_twice_by_our_hand(money):
+async def test_chargebacks_that_cross_refunds_never_pay_the_customer_twice_by_our_hand(
+    money, cluster
+):
     unwound, overtaken, bounced = [await money.sold() for _ in range(3)]
 
     dispute = await money.charge_back(unwound["payment"], amount=3000)
@@ -158,6 +162,15 @@ async def test_chargebacks_that_cross_refunds_never_pay_the_customer_twice_by_ou
     assert await money.admin.outcome(other_way, way="wallet") == "exceeds_paid"
     owed = {"gateway": -2000, "refunds_due": 4000, "chargeback_losses": -2000}
     assert await money.accounts(bounced) == owed
+    assert (await money.admin.get(f"/v1/refunds/{refund['id']}"))["payable"] == 2000
+    part = {"way": "bank", "reference": "No. 7"}
+    outcomes = [await money.admin.outcome(other_way, **part, amount=n) for n in (1999, 2000, 2000)]
+    assert outcomes == ["invalid", "ok", "exceeds_paid"]
+    assert await money.accounts(bounced) == owed | {"refunds_due": 2000, "bank": 2000}
+    assert await findings(await cluster.connect()) == []
+
     await money.finish_transfer(dispute, "failed")
     assert await money.admin.outcome(other_way, way="wallet") == "ok"
-    assert await money.accounts(bounced) == {"gateway": -10000, "pending": 6000, "wallet": 4000}
+    expected = {"gateway": -10000, "pending": 6000, "wallet": 2000, "bank": 2000}
+    assert await money.accounts(bounced) == expected
+    assert await findings(await cluster.connect()) == []

@@ -8,7 +8,7 @@ ROLES = {
         GET /v1/bookings/{id}/refunds, GET /v1/bookings/{id}/complaints""",
     "support finance": """
         POST /v1/bookings/{id}/refunds, GET /v1/refunds, GET /v1/complaints,
-        POST /v1/complaints/{id}/decide""",
+        GET /v1/refunds/{id}, POST /v1/complaints/{id}/decide""",
     "finance": "POST /v1/refunds/{id}/pay-otherwise, GET /v1/chargebacks",
 }
 CREATING = "POST /v1/bookings/{id}/refunds, POST /v1/bookings/{id}/complaints"
