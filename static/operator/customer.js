@@ -4,6 +4,7 @@ import {
   Badge, Button, Card, Facts, Loaded, Stat, api, city, html, lazy, may, money, number, openForm, showDate, t, useLoad, useState, useTitle,
 } from "kit";
 import { BookingList } from "./bookings.js";
+import { ContactButton } from "./contact.js";
 import { askWhy } from "./desk.js";
 
 const Series = lazy(() => import("./series.js"));
@@ -47,6 +48,7 @@ export default function Customer({ params: { id } }) {
     <${Card}><div class="spread">
       <${Facts} items=${[[t("Phone", "手机号"), phone], [t("Standing", "状态"), blocked && html`<${Badge} tone="red">${t("Blocked", "已拉黑")}<//>`]]} />
       <div class="row">
+        <${ContactButton} icon="bell" id=${id} />
         ${blocked ? html`<${Button} onClick=${unblock}>${t("Unblock", "解除拉黑")}<//>` : html`<${Button} danger onClick=${block}>${t("Block", "拉黑")}<//>`}
         ${!blocked && city() && html`<${Button} primary icon="plus" href="#/customers/${id}/book">${t("Book", "代客下单")}<//>`}
       </div>

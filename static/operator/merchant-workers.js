@@ -1,6 +1,7 @@
 // A merchant's workers, as staff manage them.
 
 import { Button, Card, Empty, Form, Loaded, Row, Table, api, html, may, now, openDialog, openForm, showHours, showSpan, t, toast, useList, useLoad } from "kit";
+import { ContactButton } from "./contact.js";
 import { TwoLines, badgeOf } from "./desk.js";
 
 const WorkerBadge = badgeOf({
@@ -61,6 +62,7 @@ export function MerchantWorkers({ merchant, services }) {
     { label: t("Hours", "工作时间"), cell: ({ hours }) => showHours(hours) },
     { label: "", end: true, cell: (worker) => html`<div class="row">
       <${Button} small quiet onClick=${() => leave(worker)}>${t("Leave", "请假")}<//>
+      <${ContactButton} small quiet id=${worker.id} />
       ${may() && html`<${Button} small quiet onClick=${() => edit(worker)}>${t("Edit", "编辑")}<//>`}
     </div>` },
   ];

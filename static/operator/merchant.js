@@ -3,6 +3,7 @@
 import { Button, Card, Facts, Loaded, Stars, Tabs, api, cities, html, lazy, may, number, openForm, t, useLoad, useTitle } from "kit";
 import { BookingList } from "./bookings.js";
 import { useServices } from "./city.js";
+import { ContactButton } from "./contact.js";
 import { askWhy, filterIn } from "./desk.js";
 import { MerchantShop } from "./merchant-shop.js";
 import { MerchantWorkers } from "./merchant-workers.js";
@@ -27,6 +28,7 @@ function Changes({ merchant, services, onChanged }) {
   })}>${label}<//>`;
   return html`<div class="row">
     <${Button} small icon="edit" onClick=${edit}>${t("Edit", "编辑")}<//>
+    <${ContactButton} small icon="bell" id=${merchant.id} hasPhone />
     ${merchant.state === "approved"
       ? standing("suspend", t("Suspend", "停用"), t("It gets no more offers, and its future bookings return to the pool.", "该商家将不再收到新单，未开始的预约单会退回抢单池。"))
       : standing("approve", merchant.state === "suspended" ? t("Lift the suspension", "恢复") : t("Approve", "通过"), t("It can take bookings from now on.", "该商家即刻可以接单。"))}

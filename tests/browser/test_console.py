@@ -88,6 +88,13 @@ async def test_staff_run_a_city_from_the_console_each_within_their_role(scene, d
     await expect(page.get_by_text("Rolled back")).to_be_visible()
     assert (await merchant.get(shop))["state"] == "open"
 
+    await go(page, f"/merchants/{merchant.id}")
+    await page.get_by_role("button", name="Contact details").first.click()
+    await dialog.get_by_label("Phone for texts").fill("13900000009")
+    await press(dialog, "Save")
+    await expect(dialog).to_have_count(0)
+    assert (await merchant.get("/v1/me/contact"))["phone"].endswith("13900000009")
+
     await go(page, "/tasks")
     await press(page.locator(".list-row", has_text="Tidy up"), "Run now")
     await expect(page.get_by_text("Tidy up: done")).to_be_visible()
