@@ -40,6 +40,8 @@ async def open_payment(tx: Tx, charge_id: str, method: str) -> Payment:
     if charge.state != "due":
         why = "It is paid after it is done." if charge.state == "open" else "Nothing is owed."
         raise Refusal(Code.WRONG_STATE, why)
+    if not tx.settings.takes_payment_by(method):
+        raise Refusal(Code.GATEWAY_REFUSED, "This way to pay is switched off. Choose another.")
     payment = Payment(new_id("pay"), charge_id, method, charge.owed, tx.now())
     if method == WALLET:
         await require_funds(tx, accounts.wallet(charge.customer_id), charge.owed)

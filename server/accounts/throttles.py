@@ -5,16 +5,18 @@ from math import ceil
 from typing import NamedTuple
 
 from core.expiry import delete_expired
-from core.refusals import Code, Refusal
+from core.refusals import Code
 from core.transactions import Tx
 from server.accounts.tokens import digest_of
+from server.pressure.later import TryLater
 
 _QUARTER, _HOUR, _DAY = timedelta(minutes=15), timedelta(hours=1), timedelta(days=1)
 
 
 class Limit(NamedTuple):
     what: str
-    most: int
+    most: int | str
+    """A number, or the name of the setting that holds it."""
     window: timedelta
 
 
@@ -22,22 +24,21 @@ GUESSES = Limit("wrong tries for this account", 10, _QUARTER)
 SIGN_INS = Limit("sign-ins to this account", 200, _DAY)
 CODES_AT_ONCE = Limit("codes for this phone", 3, timedelta(minutes=5))
 CODES_DAILY = Limit("codes for this phone today", 10, _DAY)
-CODES_IN_ALL = Limit("codes", 10_000, _HOUR)
+CODES_IN_ALL = Limit("codes", "codes_in_all", _HOUR)
 APPLICANT_CHANGES = Limit("changes to this application", 200, _DAY)
 # Loose, since a whole neighbourhood may share its carrier's address.
-ADDRESS_GUESSES = Limit("wrong tries from this address", 100, _QUARTER)
-ADDRESS_CODES = Limit("codes asked for from this address", 60, _HOUR)
-ADDRESS_APPLICATIONS = Limit("applications from this address", 20, _DAY)
+ADDRESS_GUESSES = Limit("wrong tries from this address", "address_guesses", _QUARTER)
+ADDRESS_CODES = Limit("codes asked for from this address", "address_codes", _HOUR)
+ADDRESS_APPLICATIONS = Limit("applications from this address", "address_applications", _DAY)
 
 # A limit and what it is counted for. None is not counted.
 Turn = tuple[Limit, str | None]
 
 
-class Throttled(Refusal):
+class Throttled(TryLater):
     def __init__(self, what: str, wait: timedelta) -> None:
-        self.retry_after_s = max(1, ceil(wait.total_seconds()))
-        minutes = ceil(self.retry_after_s / 60)
-        super().__init__(Code.RATE_LIMITED, f"Too many {what}. Try again in {minutes} min.")
+        minutes = max(1, ceil(wait / timedelta(minutes=1)))
+        super().__init__(Code.RATE_LIMITED, f"Too many {what}. Try again in {minutes} min.", wait)
 
 
 async def spend(tx: Tx, *turns: Turn) -> None:
@@ -53,7 +54,8 @@ async def spend(tx: Tx, *turns: Turn) -> None:
             now,
             now + limit.window,
         )
-        if used > limit.most:
+        most = limit.most if isinstance(limit.most, int) else getattr(tx.settings, limit.most)
+        if used > most:
             raise Throttled(limit.what, expires_at - now)
 
 

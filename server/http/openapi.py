@@ -15,7 +15,7 @@ from server.http.routing import Route
 Json = dict[str, Any]
 
 _WITH_TOKEN = (Code.UNAUTHENTICATED, Code.FORBIDDEN)
-_ANY_ROUTE = (Code.INVALID, Code.NOT_FOUND, Code.UNAVAILABLE)
+_ANY_ROUTE = (Code.INVALID, Code.NOT_FOUND, Code.RATE_LIMITED, Code.UNAVAILABLE)
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",

@@ -13,16 +13,12 @@ from prometheus_client import Histogram
 
 from core.idempotency import Answer
 from core.refusals import Code, Refusal
-from server.accounts.throttles import Throttled
+from server.pressure.later import TryLater
 
 log = logging.getLogger(__name__)
 
 _ROUTER_ERRORS = {404: Code.NOT_FOUND, 403: Code.NOT_FOUND, 405: Code.METHOD_NOT_ALLOWED}
-_HEADERS = {
-    401: {"WWW-Authenticate": "Bearer"},
-    429: {"Retry-After": "1"},
-    503: {"Retry-After": "1"},
-}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}}
 _SECONDS = Histogram("doorstep_http_seconds", "Time to answer", ["method", "route", "status"])
 
 
@@ -60,6 +56,12 @@ def respond(answer: Answer) -> web.Response:
     )
 
 
+def _route_of(request: web.Request) -> str:
+    """Not its path, which may be a secret, as a calendar feed's is."""
+    resource = request.match_info.route.resource
+    return resource.canonical if resource else "an unknown path"
+
+
 @web.middleware
 async def answer_with_problems(request: web.Request, handler: Handler) -> web.StreamResponse:
     began = time.monotonic()
@@ -67,11 +69,11 @@ async def answer_with_problems(request: web.Request, handler: Handler) -> web.St
     try:
         response = await handler(request)
     except Refusal as refusal:
-        if refusal.code is Code.UNAVAILABLE:
-            log.warning("%s was unavailable: %r", request.rel_url.raw_path, refusal.__cause__)
         response = respond(problem(refusal))
-        if isinstance(refusal, Throttled):
+        if isinstance(refusal, TryLater):
             response.headers["Retry-After"] = str(refusal.retry_after_s)
+        elif refusal.code is Code.UNAVAILABLE:
+            log.warning("%s was unavailable: %r", _route_of(request), refusal.__cause__)
     except web.HTTPException as error:
         if error.status not in _ROUTER_ERRORS:
             raise
@@ -79,8 +81,10 @@ async def answer_with_problems(request: web.Request, handler: Handler) -> web.St
         if allowed := error.headers.get("Allow"):
             response.headers["Allow"] = allowed
     except Exception:
-        log.exception("%s %s failed", request.method, request.rel_url.raw_path)
+        log.exception("%s %s failed", request.method, _route_of(request))
         response = respond(problem(Refusal(Code.INTERNAL)))
+    if response.status in (429, 503):
+        response.headers.setdefault("Retry-After", "1")
     if (resource := request.match_info.route.resource) and response.status != 101:
         took = time.monotonic() - began
         _SECONDS.labels(request.method, resource.canonical, response.status).observe(took)

@@ -11,6 +11,7 @@ A handler names what it needs, and its annotations describe it in OpenAPI:
 """
 
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypedDict, TypeVar, Unpack, get_type_hints
@@ -25,15 +26,22 @@ from core.transactions import Tx
 from server.accounts.applications import restrain_applicant
 from server.accounts.roles import NO_TOKEN, Roles, authorise
 from server.http import reading
+from server.http.clients import sender_of
 from server.http.problems import problem, respond
 from server.http.sealing import fingerprint, opened, sealed
 from server.node import Node
 
 Handler = Callable[..., Awaitable[Any]]
+T = TypeVar("T")
 H = TypeVar("H", bound=Handler)
 
 READ_WITHIN_S = 10
 CHANGE_WITHIN_S = 4.5
+
+# The reads that an overloaded node sheds, by tag or by path.
+_REPORTS = {"Reports", "Exports", "/v1/recommendation-rules/{id}/trial"}
+_CATALOGUE = {"Catalogue", "/v1/services", "/v1/merchants"}
+_SIGNING_IN_TAGS = ("Signing in", "Applications")
 
 
 class Options(TypedDict, total=False):
@@ -47,6 +55,8 @@ class Options(TypedDict, total=False):
     """For OpenAPI, where the handler answers `If-None-Match`."""
     shortcut: Handler
     """Runs in the handler's place, outside a transaction, when there is no Idempotency-Key."""
+    gate: Callable[..., AbstractAsyncContextManager[None]]
+    """Is entered before the transaction, and may refuse to spare it."""
     beforehand: Handler
     """Runs before the transaction, for a check that must not hold a connection."""
     afterwards: Handler
@@ -60,6 +70,13 @@ class Options(TypedDict, total=False):
     """For a transaction that may take longer than most."""
 
 
+class _KeptRefusal(Exception):
+    """A refusal that was stored under its key, on its way out through the gate."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+
+
 @dataclass
 class Route:
     method: str
@@ -69,9 +86,16 @@ class Route:
     handler: Handler
     options: Options
     hints: dict[str, Any] = field(init=False)
+    is_report: bool = field(init=False)
+    is_catalogue: bool = field(init=False)
+    signs_in: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.hints = get_type_hints(self.handler)
+        is_read = self.method == "GET"
+        self.is_report = is_read and bool({self.tag, self.path} & _REPORTS)
+        self.is_catalogue = is_read and bool({self.tag, self.path} & _CATALOGUE)
+        self.signs_in = not is_read and self.tag in _SIGNING_IN_TAGS
 
     @property
     def status(self) -> int:
@@ -89,6 +113,8 @@ class Route:
         given: dict[str, Any] = {"node": node, "request": request}
         if self.needs_token:
             given["actor"] = await self._admit(node, request)
+        else:
+            _count_stranger(node, request, "sign_in" if self.signs_in else "stranger")
         given |= reading.path_values(request)
         # A key is scoped to its caller, and a stranger is nobody in particular.
         key = reading.idempotency_key(request) if self.needs_token else None
@@ -99,14 +125,20 @@ class Route:
                 request, self.hints["body"], self.max_body_bytes
             )
 
+        # The others answer from memory, or wait in a line with a bound of its own.
+        if "tx" not in self.hints and "conn" not in self.hints:
+            return await self._run(node, key, given)
+        with node.load.handling():
+            return await self._run(node, key, given)
+
+    async def _run(self, node: Node, key: str | None, given: dict[str, Any]) -> web.StreamResponse:
         if "beforehand" in self.options:
             given["prepared"] = await _call(self.options["beforehand"], given)
         if key is None and "shortcut" in self.options:
             return respond(self._answer(await _call(self.options["shortcut"], given)))
         if "tx" in self.hints:
-            act = self._act if key is None else partial(self._act_once, given["actor"], key)
-            within_s = self.options.get("within_s", CHANGE_WITHIN_S)
-            answer = await node.transactions.run(partial(act, given), within_s)
+            change = self._change_behind_gate if "gate" in self.options else self._change
+            answer = await change(node, key, given)
             if answer.status < 400 and "afterwards" in self.options:
                 later = await _call(self.options["afterwards"], given | {"answer": answer.body})
                 answer = answer if later is None else self._answer(later)
@@ -119,15 +151,46 @@ class Route:
         return result if isinstance(result, web.StreamResponse) else respond(self._answer(result))
 
     async def _admit(self, node: Node, request: web.Request) -> Actor:
-        grant = await node.doorman.admit(reading.bearer_token(request))
+        try:
+            grant = await node.doorman.admit(reading.bearer_token(request))
+        except Refusal as refusal:
+            if refusal.code is Code.UNAUTHENTICATED:
+                _count_stranger(node, request, "stranger")
+            raise
         actor = grant.actor
+        node.rates.spend(actor)
         authorise(actor, self.roles)
+        # Staff need the catalogue to stop a sale. The standing token may carry customers' reads.
+        if self.is_report or (self.is_catalogue and not _is_at_the_console(actor)):
+            node.load.shed()
         if grant.is_applicant and self.method != "GET":
             is_applying = self.options.get("for_applicants", False)
             await node.transactions.run(
                 partial(restrain_applicant, grant=grant, is_applying=is_applying)
             )
         return actor
+
+    async def _change(self, node: Node, key: str | None, given: dict[str, Any]) -> Answer:
+        act = self._act if key is None else partial(self._act_once, given["actor"], key)
+        within_s = self.options.get("within_s", CHANGE_WITHIN_S)
+        return await node.transactions.run(partial(act, given), within_s)
+
+    async def _change_behind_gate(
+        self, node: Node, key: str | None, given: dict[str, Any]
+    ) -> Answer:
+        try:
+            async with _call(self.options["gate"], given):
+                answer = await self._change(node, key, given)
+                if answer.status >= 400:
+                    raise _KeptRefusal(answer)
+                return answer
+        except _KeptRefusal as kept:
+            return kept.answer
+        except Refusal as refusal:
+            if key is None or refusal.code.status != 409:
+                raise
+            # The gate's "no" is this key's answer, unless the key has one already.
+            return await self._change(node, key, given | {"refusal": refusal})
 
     def _answer(self, result: object) -> Answer:
         return Answer(self.status, msgspec.json.encode(result))
@@ -137,6 +200,8 @@ class Route:
 
     async def _act_once(self, actor: Actor, key: str, given: dict[str, Any], tx: Tx) -> Answer:
         async def act_or_refuse() -> Answer:
+            if "refusal" in given:
+                return problem(given["refusal"])
             try:
                 async with tx.savepoint():
                     answer = await self._act(given, tx)
@@ -151,7 +216,15 @@ class Route:
         return opened(await once(tx, actor, key, asked, act_or_refuse), token)
 
 
-def _call(handler: Handler, given: dict[str, Any]) -> Awaitable[Any]:
+def _is_at_the_console(actor: Actor) -> bool:
+    return actor.is_operator and actor.id != "admin"
+
+
+def _count_stranger(node: Node, request: web.Request, limit: str) -> None:
+    node.rates.spend_from(sender_of(node.config, request) or "", limit)
+
+
+def _call(handler: Callable[..., T], given: dict[str, Any]) -> T:
     return handler(**{name: given[name] for name in handler.__annotations__ if name != "return"})
 
 

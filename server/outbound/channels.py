@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
-from core.clock import Clock
 from core.outbox import Leased
 from core.transactions import Transactions
 from server.outbound.addresses import guarded_socket
@@ -22,25 +21,26 @@ from server.outbound.robots import (
 from server.outbound.sms import AliyunSms
 from server.outbound.webhook_sender import WebhookSender
 from server.outbound.wechat import WeChat
+from server.pressure.outside import Outside
 
 
 @asynccontextmanager
 async def open_channels(
-    providers: Providers, transactions: Transactions, clock: Clock
+    providers: Providers, transactions: Transactions, outside: Outside
 ) -> AsyncIterator[list[Leased]]:
-    courier = partial(Courier, transactions)
+    courier = partial(Courier, transactions, outside)
     guard = partial(guarded_socket, providers.webhook_networks)
     async with (
         open_client(providers.timeout_s) as client,
         open_client(providers.timeout_s, guard) as guarded_client,
     ):
-        webhooks = courier("webhook", WebhookSender(guarded_client, transactions.database, clock))
+        webhooks = courier("webhook", WebhookSender(guarded_client, transactions.database))
         handlers = [webhooks.handler(providers.webhook_concurrency)]
         if sms := providers.sms:
             one = courier("sms", AliyunSms(client, sms), [sms.key_secret])
             handlers.append(one.handler(sms.concurrency))
         if wechat := providers.wechat:
-            one = courier("wechat", WeChat(client, wechat, clock), [wechat.secret])
+            one = courier("wechat", WeChat(client, wechat, outside.clock), [wechat.secret])
             handlers.append(one.handler(wechat.concurrency))
         if mail := providers.mail:
             one = courier("mail", Mail(mail, providers.timeout_s), [mail.password])

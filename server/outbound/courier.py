@@ -9,9 +9,11 @@ from typing import Protocol
 
 from prometheus_client import Counter
 
+from core.breakers import HeldBack
 from core.database import Conn
 from core.outbox import Leased
 from core.transactions import Transactions, Tx
+from server.outbound.calls import NoAnswer
 from server.outbound.deliveries import (
     Channel,
     Delivery,
@@ -20,7 +22,8 @@ from server.outbound.deliveries import (
     save,
     select_deliveries,
 )
-from server.outbound.failures import Undelivered
+from server.outbound.failures import Declined, Undelivered
+from server.pressure.outside import Outside
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,8 @@ _MESSAGE_WAITS = [timedelta(seconds=s) for s in (10, 60, 300, 900, 1800, 3600)]
 _WEBHOOK_WAITS = [timedelta(minutes=m) for m in (0.1, 1, 5, 30, 120, 300, 600, 1440)]
 _PERSONAL = ("sms", "wechat", "mail")
 _CAUSE_LENGTH = 300
+_WHILE_STOPPED = timedelta(seconds=10)
+_LONGEST_HOLD = timedelta(minutes=10)
 
 _ATTEMPTS = Counter("doorstep_delivery_attempts", "By the state after", ["channel", "state"])
 
@@ -46,12 +51,15 @@ class Courier:
     def __init__(
         self,
         transactions: Transactions,
+        outside: Outside,
         channel: Channel,
         sender: Sender,
         secrets: Iterable[str | None] = (),
         per_minute: int | None = None,
     ) -> None:
         self._transactions = transactions
+        self._outside = outside
+        self._at_once = 1
         self._channel = channel
         self._sender = sender
         self._secrets = [secret for secret in secrets if secret]
@@ -59,25 +67,51 @@ class Courier:
         self._waits = _WEBHOOK_WAITS if channel == "webhook" else _MESSAGE_WAITS
 
     def handler(self, concurrency: int) -> Leased:
+        if self._channel == "webhook":
+            # Each receiver gets half of the lanes at most, so a slow one holds up no other.
+            self._at_once = max(1, concurrency // 2)
+        else:
+            self._at_once = concurrency
+            self._outside.breaker(self._channel, concurrency)
         return Leased(outbox_kind(self._channel), self._deliver, concurrency)
 
     async def _deliver(self, id: str) -> None:
         delivery = await self._transactions.run(partial(self._take, id))
         if delivery is None:
             return
-        if self._per_minute:
-            async with self._transactions.database.connection() as conn:
-                wait = await take_turn(conn, self._channel, self._per_minute)
-            await asyncio.sleep(wait.total_seconds())
-        failure = None
         try:
-            await self._sender.send(delivery)
-        except Undelivered as undelivered:
-            failure = undelivered
+            failure = await self._try(delivery)
+        except HeldBack as held:
+            await self._transactions.run(partial(_put_off, delivery, held))
+            return
         await self._transactions.run(partial(self._record, delivery, failure))
         _ATTEMPTS.labels(self._channel, delivery.state).inc()
         if delivery.state == "failed":
-            log.warning("delivery %s by %s failed: %s", id, self._channel, delivery.cause)
+            # The provider's code alone: its message may quote the recipient.
+            code = (delivery.cause or "").partition(":")[0]
+            log.warning("delivery %s by %s failed: %s", id, self._channel, code)
+
+    async def _try(self, delivery: Delivery) -> Undelivered | None:
+        is_webhook = self._channel == "webhook"
+        service = f"webhook:{delivery.recipient_id}" if is_webhook else self._channel
+        if not self._transactions.settings.sends_by(self._channel):
+            raise HeldBack(service, "stopped", _WHILE_STOPPED)
+        async with self._outside.calling(service, self._at_once) as breaker:
+            if self._per_minute:
+                async with self._transactions.database.connection() as conn:
+                    wait = await take_turn(conn, self._channel, self._per_minute)
+                await asyncio.sleep(wait.total_seconds())
+            try:
+                await self._sender.send(delivery)
+            except Undelivered as failure:
+                if failure.retry and not isinstance(failure, Declined):
+                    # A receiver that hangs keeps lanes that all the others share.
+                    breaker.failed(opens_at_once=is_webhook and isinstance(failure, NoAnswer))
+                else:
+                    breaker.answered()
+                return failure
+            breaker.answered()
+            return None
 
     async def _take(self, id: str, tx: Tx) -> Delivery | None:
         due = "WHERE id = $1 AND state = 'pending' AND next_at <= $2"
@@ -89,7 +123,7 @@ class Courier:
 
     async def _is_overtaken(self, conn: Conn, delivery: Delivery) -> bool:
         """A retry must not tell somebody an old time after they were told the new one."""
-        if delivery.attempts == 0 or self._channel not in _PERSONAL:
+        if delivery.cause is None or self._channel not in _PERSONAL:
             return False
         return bool(
             await conn.fetchval(
@@ -115,6 +149,13 @@ class Courier:
         for secret in self._secrets:
             cause = cause.replace(secret, "…")
         return "".join(c if c.isprintable() else " " for c in cause[:_CAUSE_LENGTH])
+
+
+async def _put_off(delivery: Delivery, held: HeldBack, tx: Tx) -> None:
+    """It uses up no try. Older ones look less often, so that a long backlog is cheap to keep."""
+    delivery.cause = str(held)
+    patience = min((tx.now() - delivery.at) / 10, _LONGEST_HOLD)
+    await save(tx, delivery, "pending", max(held.wait, patience))
 
 
 async def take_turn(conn: Conn, channel: Channel, per_minute: int) -> timedelta:

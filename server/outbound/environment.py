@@ -40,7 +40,7 @@ def read_providers(environment: Mapping[str, str]) -> Providers:
         mail=_checked_mail(read_account(environment, "DOORSTEP_SMTP_", MailAccount)),
         feishu=read_account(environment, "DOORSTEP_FEISHU_", Robot),
         dingtalk=read_account(environment, "DOORSTEP_DINGTALK_", Robot),
-        webhook_networks=_networks(_text(environment, "DOORSTEP_WEBHOOK_ALLOW")),
+        webhook_networks=read_networks(environment, "DOORSTEP_WEBHOOK_ALLOW"),
         webhook_concurrency=_value(
             lanes, _text(environment, lanes) or Providers.webhook_concurrency, Lanes
         ),
@@ -88,10 +88,11 @@ def _checked_mail(account: MailAccount | None) -> MailAccount | None:
     return account
 
 
-def _networks(text: str) -> Networks:
+def read_networks(environment: Mapping[str, str], variable: str) -> Networks:
+    text = _text(environment, variable)
     try:
         return tuple(ip_network(part) for part in text.replace(",", " ").split())
     except ValueError:
         raise Misconfigured(
-            "DOORSTEP_WEBHOOK_ALLOW is not a list of addresses or networks, such as 10.1.0.0/16."
+            f"{variable} is not a list of addresses or networks, such as 10.1.0.0/16."
         ) from None

@@ -13,7 +13,11 @@ class Undelivered(Exception):
         self.wait = wait
 
 
+class Declined(Undelivered):
+    """The provider is there, and said no to this one message."""
+
+
 def refused(code: object, message: str, waits: dict[str, timedelta]) -> Undelivered:
     """A provider's own error. `waits` lists the codes that pass, and how long each takes to."""
     wait = waits.get(str(code))
-    return Undelivered(f"{code}: {message}", retry=wait is not None, wait=wait or timedelta())
+    return Declined(f"{code}: {message}", retry=wait is not None, wait=wait or timedelta())

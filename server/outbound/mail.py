@@ -8,7 +8,7 @@ from email.utils import formatdate
 import aiosmtplib
 
 from server.outbound.deliveries import Delivery
-from server.outbound.failures import Undelivered
+from server.outbound.failures import Declined, Undelivered
 from server.outbound.filling import one_line
 from server.outbound.providers import MailAccount
 
@@ -77,4 +77,6 @@ class Mail:
 
 
 def _refused(reply: aiosmtplib.SMTPResponseException) -> Undelivered:
-    return Undelivered(f"{reply.code}: {reply.message}", retry=reply.code < 500)
+    # 421 is a server that is going down. Any other code is about this letter.
+    kind = Undelivered if reply.code == 421 else Declined
+    return kind(f"{reply.code}: {reply.message}", retry=reply.code < 500)

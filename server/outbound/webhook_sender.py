@@ -1,30 +1,24 @@
 """Posts a delivery to its webhook, signed as Standard Webhooks prescribes."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import standardwebhooks
 from aiohttp import ClientSession
 from yarl import URL
 
-from core.clock import Clock
 from core.database import Database
-from server.outbound.calls import NoAnswer, post, retry_after
+from server.outbound.calls import post, retry_after
 from server.outbound.deliveries import Delivery
 from server.outbound.failures import Undelivered
 from server.outbound.webhooks import WEBHOOKS, Webhook
-
-# A receiver that hangs is left alone for this long, or it would fill the lanes of all the others.
-_REST = timedelta(minutes=1)
 
 
 class WebhookSender:
     """Only an answer's status is read: its body could be endless, or not for operators' eyes."""
 
-    def __init__(self, guarded_client: ClientSession, database: Database, clock: Clock) -> None:
+    def __init__(self, guarded_client: ClientSession, database: Database) -> None:
         self._client = guarded_client
         self._database = database
-        self._clock = clock
-        self._resting_until: dict[str, datetime] = {}
 
     async def send(self, delivery: Delivery) -> None:
         hook = await self._ready(delivery.recipient_id)
@@ -36,12 +30,8 @@ class WebhookSender:
             "webhook-timestamp": str(int(now.timestamp())),
             "webhook-signature": signature,
         }
-        try:
-            async with post(self._client, URL(hook.url), delivery.text.encode(), headers) as answer:
-                status, wait = answer.status, retry_after(answer)
-        except NoAnswer:
-            self._resting_until[hook.id] = self._clock.now() + _REST
-            raise
+        async with post(self._client, URL(hook.url), delivery.text.encode(), headers) as answer:
+            status, wait = answer.status, retry_after(answer)
         if status == 410:
             async with self._database.connection() as conn:
                 await conn.execute("UPDATE webhooks SET enabled = false WHERE id = $1", hook.id)
@@ -56,7 +46,4 @@ class WebhookSender:
             found = await WEBHOOKS.select(conn, "WHERE id = $1 AND enabled", id)
         if not found:
             raise Undelivered("The webhook is deleted or disabled.", retry=False)
-        now = self._clock.now()
-        if (wait := self._resting_until.get(id, now) - now) > timedelta():
-            raise Undelivered("It gave no answer a moment ago.", retry=True, wait=wait)
         return found[0]

@@ -6,11 +6,13 @@ import os
 import sys
 import time
 from asyncio.subprocess import PIPE, Process
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, suppress
 from pathlib import Path
 
 import msgspec
 
+from core.breakers import Breaker, HeldBack
 from core.refusals import Code, Refusal
 from dispatch.pool.planning.questions import (
     LivePlan,
@@ -28,14 +30,18 @@ FIRST_PLAN_WITHIN_S = 20
 _LONGEST_ANSWER = 2**24
 _ENVIRONMENT = {"PYTHONPATH": str(Path(__file__).parents[3]), "OPENBLAS_NUM_THREADS": "1"}
 
+# The way to an outside service, by its name and how many calls it may have at once.
+Calling = Callable[[str, int], AbstractAsyncContextManager[Breaker]]
+
 
 class Planner:
     """Callers share `AT_ONCE` processes. Automatic assignment has one more to itself."""
 
     command: tuple[str, ...] = (sys.executable, "-P", "-m", "dispatch.pool.planning.solver")
 
-    def __init__(self, osrm_url: str | None = None) -> None:
+    def __init__(self, osrm_url: str | None = None, calling: Calling | None = None) -> None:
         self._osrm_url = osrm_url
+        self._calling = calling
         self._turns = asyncio.Semaphore(AT_ONCE)
         self._callers = 0
         self._processes: set[Process] = set()
@@ -50,9 +56,25 @@ class Planner:
 
     async def live(self, problem: LiveProblem, seconds: float, *, queue: bool = True) -> LivePlan:
         """To go without a place in the `queue`, hold `round`."""
-        question = Question(0, seconds, live=problem, osrm_url=self._osrm_url)
-        answer = await (self._in_turn if queue else self._ask)(question)
-        return msgspec.json.decode(answer, type=LivePlan)
+
+        async def plan(osrm_url: str | None) -> LivePlan:
+            question = Question(0, seconds, live=problem, osrm_url=osrm_url)
+            answer = await (self._in_turn if queue else self._ask)(question)
+            return msgspec.json.decode(answer, type=LivePlan)
+
+        if self._osrm_url is None or self._calling is None:
+            return await plan(self._osrm_url)
+        try:
+            # Each of them may be in line. The processes bound those that are asking.
+            async with self._calling("osrm", AT_ONCE + MAX_WAITING + 1) as breaker:
+                made = await plan(self._osrm_url)
+                if made.travel == "roads":
+                    breaker.answered()
+                else:
+                    breaker.failed()
+                return made
+        except HeldBack:
+            return await plan(None)
 
     async def close(self) -> None:
         await asyncio.gather(*map(_end, self._processes))

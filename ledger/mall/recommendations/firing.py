@@ -39,6 +39,8 @@ async def _prepare(id: str, tx: Tx) -> list[tuple[Occasion, Facts, Rule]]:
         if occasion.facts is None:
             occasion.facts = as_json(await gather_facts(tx, occasion))
             await OCCASIONS.update(tx.conn, occasion)
+        if not tx.settings.recommendations_on:
+            break
         facts = msgspec.json.decode(occasion.facts, type=Facts)
         clause = "WHERE enabled AND trigger = $1 ORDER BY id"
         return [(occasion, facts, r) for r in await select_rules(tx.conn, clause, occasion.trigger)]

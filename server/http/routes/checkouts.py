@@ -1,5 +1,7 @@
 """Checkouts: goods and services in one total."""
 
+from contextlib import AbstractAsyncContextManager
+
 from core.actors import Actor
 from core.database import Conn
 from core.paging import Page
@@ -22,10 +24,8 @@ from server.node import Node
 route = Routes("Checkouts")
 
 
-async def _through_the_gate(node: Node, actor: Actor, body: NewCheckout) -> CheckoutView:
-    """Not for a request with a key, whose repeat must get its first answer even when sold out."""
-    async with node.stock_gate.passing(body.quantities if node.settings.current.stock_gate else {}):
-        return await node.transactions.run(lambda tx: check_out(tx, actor, body))
+def _stock_gate(node: Node, body: NewCheckout) -> AbstractAsyncContextManager[None]:
+    return node.stock_gate.passing(body.quantities if node.settings.current.stock_gate else {})
 
 
 @route(
@@ -46,7 +46,7 @@ async def _through_the_gate(node: Node, actor: Actor, body: NewCheckout) -> Chec
         Code.INSUFFICIENT_POINTS,
         Code.PRICE_CHANGED,
     ),
-    shortcut=_through_the_gate,
+    gate=_stock_gate,
 )
 async def post_checkout(tx: Tx, actor: Actor, body: NewCheckout) -> CheckoutView:
     """Hold goods and visits at today's prices, for `payment_minutes`

@@ -68,4 +68,5 @@ async def get_recommendations(
     node: Node, conn: Conn, actor: Actor, id: str, query: Paging
 ) -> Page[Recommendation]:
     """List what has been recommended to a customer and still holds"""
-    return await recommendations_for(conn, actor, id, query, node.clock.now())
+    found = await recommendations_for(conn, actor, id, query, node.clock.now())
+    return found if node.settings.current.recommendations_on else Page([], None)

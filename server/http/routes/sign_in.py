@@ -64,7 +64,7 @@ async def get_about(node: Node) -> About:
         language=node.config.language,
         now=node.clock.now(),
         arrival_code=settings.arrival_code,
-        payment_methods=[*node.gateways, WALLET],
+        payment_methods=[*filter(settings.takes_payment_by, node.gateways), WALLET],
     )
 
 

@@ -130,15 +130,17 @@ async def test_a_webhook_that_is_gone_or_deleted_hears_no_more(cluster, stage):
     assert await stage.admin.outcome(f"DELETE {deleted.path}") == "not_found"
 
 
-async def test_a_receiver_that_hangs_is_left_alone_for_a_minute(cluster):
+async def test_a_receiver_that_hangs_is_left_alone_at_once(cluster):
     stage = await Stage.set_up(cluster, webhook_networks=LOOPBACK, timeout_s=0.3)
     receiver = await hook_on(cluster, stage)
     receiver.awake.clear()
     assert await try_out(stage, receiver) == ("pending", 1, "No answer in time.")
-    assert await try_out(stage, receiver) == ("pending", 1, "It gave no answer a moment ago.")
+    held = "Held back: the service failed a moment ago."
+    assert await try_out(stage, receiver) == ("pending", 0, held)
     await stage.advance(minutes=5)
     retried = await stage.admin.items(f"{receiver.path}/deliveries")
-    assert "No answer in time." in [one["cause"] for one in retried if one["attempts"] > 1]
+    assert "No answer in time." in [one["cause"] for one in retried if one["attempts"]]
+    assert sum(one["attempts"] for one in retried) > 1
 
 
 async def test_loopback_is_refused_at_creation_and_again_on_connecting(cluster, stage):
