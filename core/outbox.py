@@ -118,6 +118,7 @@ class Outbox:
 
     async def drain(self, *kinds: str) -> None:
         """Wait until no due row remains, of these kinds or any, on any node, failing ones aside."""
+        pause_s = 0.01
         while True:
             async with self._database.connection() as conn:
                 first_due = await conn.fetchval(
@@ -130,7 +131,9 @@ class Outbox:
             if first_due is None or first_due > self._clock.now():
                 return
             self.wake()
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(pause_s)
+            # Or those who wait out a dead node's lease would starve the lanes of connections.
+            pause_s = min(pause_s * 1.2, POLL_S)
 
     async def lags(self, conn: Conn) -> dict[str, timedelta]:
         """For each kind, how long its oldest row has waited that any node could take now."""

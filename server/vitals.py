@@ -1,4 +1,4 @@
-"""The figures that nothing counts as they happen: the loop's lag, and what the database holds."""
+"""The metrics that only the database knows, and that are the same on every node."""
 
 import asyncio
 import logging
@@ -6,10 +6,8 @@ import time
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
-from prometheus_client import Histogram
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from core.background import Background
 from core.database import Conn
 from core.outbox import Outbox
 from core.refusals import Refusal
@@ -41,13 +39,12 @@ def gauge(name: str, meaning: str, value: float) -> Metric:
 class Vitals:
     """`transactions` has a connection of its own, so that a busy node can still be watched."""
 
-    def __init__(self, transactions: Transactions, outbox: Outbox, background: Background) -> None:
+    def __init__(self, transactions: Transactions, outbox: Outbox) -> None:
         self._transactions = transactions
         self._outbox = outbox
         self._reading = asyncio.Lock()
         self._fresh_until = 0.0
         self._figures: list[Metric] = []
-        background.spawn(_feel_pulse())
 
     async def stored(self) -> list[Metric]:
         """However often it is asked, the database is asked once in `FRESH_FOR_S`."""
@@ -81,11 +78,8 @@ class Vitals:
             """SELECT day, finished_at IS NOT NULL, settled, held FROM settlement_runs
                ORDER BY day DESC LIMIT 31"""
         )
-        zone = self._transactions.settings.settlement_timezone
-        return [
-            *figures,
-            *_settlement([tuple(run) for run in runs], self._transactions.now(), zone),
-        ]
+        now, zone = self._transactions.now(), self._transactions.settings.settlement_timezone
+        return [*figures, *_settlement([tuple(run) for run in runs], now, zone)]
 
 
 def _settlement(
