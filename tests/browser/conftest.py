@@ -3,8 +3,8 @@
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from tests.browser.chromium import find_chromium
 from tests.browser.devices import PATIENCE_MS, Devices
+from tests.kit.programs import find_chromium
 
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -1,0 +1,99 @@
+"""A pytest plugin that finds the programs that some tests need, and says what it leaves out."""
+
+import os
+import shutil
+from collections import Counter
+from functools import cache
+
+import pytest
+
+from server.cli.embedded.programs import fetch
+from server.cli.embedded.unavailable import StoresUnavailable
+
+_LEFT_OUT = pytest.StashKey[dict[str, list[str]]]()
+
+
+def _on_path(setting, *names):
+    names = [os.environ[setting]] if os.environ.get(setting) else names
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+    return _on_path("DOORSTEP_CHROMIUM", *names)
+
+
+def find_promtool():
+    return _on_path("DOORSTEP_PROMTOOL", "promtool")
+
+
+@cache
+def find_nginx():
+    try:
+        return shutil.which("nginx") or str(
+            fetch("nginx", "nginx", ["nginx"]).parent / "sbin/nginx"
+        )
+    except StoresUnavailable:
+        return None
+
+
+# By the fixture that needs it: how a program is found, and what to do if it is not.
+_PROGRAMS = {
+    "chromium": (
+        find_chromium,
+        "Put Chromium on PATH (on Debian: apt install chromium), or name it in DOORSTEP_CHROMIUM.",
+    ),
+    "promtool": (
+        find_promtool,
+        "Put promtool on PATH (it comes with Prometheus), or name it in DOORSTEP_PROMTOOL.",
+    ),
+    "nginx_program": (find_nginx, "nginx is neither on PATH nor to be had from conda-forge."),
+}
+
+
+@pytest.fixture
+def promtool():
+    return find_promtool()
+
+
+@pytest.fixture
+def nginx_program():
+    return find_nginx()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-browser", action="store_true", help="fail if there is no Chromium to test in"
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("require_browser") and not find_chromium():
+        raise pytest.UsageError(f"There is no browser to test in. {_PROGRAMS['chromium'][1]}")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    left_out = config.stash[_LEFT_OUT] = {}
+    for fixture, (find, advice) in _PROGRAMS.items():
+        in_need = [item for item in items if fixture in item.fixturenames]
+        if in_need and not find():
+            items[:] = [item for item in items if fixture not in item.fixturenames]
+            config.hook.pytest_deselected(items=in_need)
+            left_out[advice] = [item.location[0] for item in in_need]
+    # Under xdist the process that reports is not one of those that collect.
+    getattr(config, "workeroutput", {})["left_out"] = left_out
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node):
+    if left_out := getattr(node, "workeroutput", {}).get("left_out"):
+        node.config.stash[_LEFT_OUT] = left_out
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    for advice, files in config.stash.get(_LEFT_OUT, {}).items():
+        terminalreporter.section(f"tests left out: {len(files)}", yellow=True)
+        for file, count in Counter(files).items():
+            terminalreporter.line(f"{file}: {count}")
+        terminalreporter.line(advice)
