@@ -195,7 +195,7 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         sessions,
         doorman,
         Flusher(background),
-        lambda session: Requests(session, referee, commands, acks, background),
+        lambda session: Requests(session, referee, commands, acks, background, rates),
     )
     node = Node(
         config=config,
