@@ -50,7 +50,7 @@ def test_a_seed_fixes_the_schedule_and_a_full_run_has_every_kind_of_fault():
 
 
 def sample(n, leak=0):
-    levels = {"node 1, KiB": 90_000 + 2000 * min(n, 8) + 600 * n * leak, "Redis keys": 5 + n % 3}
+    levels = {"node 1, KiB": 90_000 + 2000 * min(n, 8) + 900 * n * leak, "Redis keys": 5 + n % 3}
     levels["outbox rows"] = 400 + 900 * (n == 27) + 40 * n * leak
     return Sample(1000 * n, levels, {"bookings": 70 * n, "notices": 200 * n + 30 * n * n * leak})
 

@@ -55,7 +55,7 @@ def main(
             return findings
 
     # SIGTERM unwinds as Ctrl-C does, so that nothing is left paused.
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     began = time.monotonic()
     with scratch_dir() as folder:
         try:

@@ -17,7 +17,7 @@ from server.app import run_node
 from server.cli.serving import tune_process
 from server.config import Config
 
-SURPRISES = "surprises.log"
+LOG, SURPRISES = "nodes.log", "surprises.log"
 _OF_AN_OUTAGE = (*OUTAGES, *REDIS_FAILURES, Refusal, NoAnswer)
 
 
@@ -36,7 +36,7 @@ def serve(config: Config, without: list[str], folder: Path, parent: Connection) 
     surprises.addFilter(_is_surprise)
     logging.basicConfig(
         format="%(asctime)s %(process)d %(levelname)s %(message)s",
-        handlers=[logging.FileHandler(folder / "nodes.log"), surprises],
+        handlers=[logging.FileHandler(folder / LOG), surprises],
     )
     try:
         uvloop.run(until_the_run_ends())

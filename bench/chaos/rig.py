@@ -21,7 +21,7 @@ from server.cli.embedded.redis_server import run_redis
 from server.config import Config
 
 NODES = 3
-_START_TRIES = 200
+_RESTART_TRIES = 200
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload([node.__name__])
@@ -63,11 +63,11 @@ class Node:
         assert self.process.pid
         return self.process.pid
 
-    async def start(self) -> None:
+    async def start(self, tries: int = _RESTART_TRIES) -> None:
         """As a supervisor would: again and again, while PostgreSQL is out of reach."""
         rig, urls = self._rig, (self.ways["postgres"].url, self.ways["redis"].url)
         config = Config(*urls, port=0, sandbox=True, operator_token=rig.admin_token)
-        for _ in range(_START_TRIES):
+        for _ in range(tries):
             self._pipe, theirs = _FORKS.Pipe()
             given = config, rig.without, rig.folder, theirs
             self.process = _FORKS.Process(target=node.serve, args=given)
@@ -79,7 +79,8 @@ class Node:
             except EOFError:
                 await self.kill()
                 await asyncio.sleep(0.3)
-        raise RuntimeError("A node would not start.")
+        said = (rig.folder / node.LOG).read_text()[-2000:]
+        raise RuntimeError(f"A node would not start. The nodes' log ends:\n{said}")
 
     async def kill(self) -> None:
         if hasattr(self, "process"):
@@ -113,7 +114,7 @@ class Rig:
             }
             self.nodes.append(Node(self, ways))
             stack.push_async_callback(self.nodes[-1].kill)
-        await asyncio.gather(*(one.start() for one in self.nodes))
+        await asyncio.gather(*(one.start(tries=3) for one in self.nodes))
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Conn]:
