@@ -12,6 +12,7 @@ async def holds(app, *bookings):
 
 
 async def test_a_connected_shop_that_opens_sees_a_waiting_booking_once(scene, cluster):
+    """Case 5."""
     merchant, other = await scene.add_merchant(), await cluster.start_node()
     await set_shop(merchant, state="closed")
     [app] = await Audience().follow(merchant.via(other))
@@ -26,7 +27,8 @@ async def test_a_connected_shop_that_opens_sees_a_waiting_booking_once(scene, cl
     await app.caught_up()
     shown = [offer for pool in app.heard("pool") for offer in pool["offers"]] + app.heard("offer")
     assert [offer["booking_id"] for offer in shown] == [booking["id"]]
-    assert app.heard("shop") == [{"type": "shop", "merchant_id": merchant.id, "shop": opened}]
+    told = {"type": "shop", "merchant_id": merchant.id, "merchant_state": "approved"}
+    assert app.heard("shop") == [told | {"shop": opened}]
     assert await app.tries("grab", booking) == "ok"
 
 
@@ -113,6 +115,7 @@ async def test_a_resting_shop_takes_what_starts_within_its_hours_however_late_it
 
 
 async def test_a_night_runs_into_a_day_that_is_off(scene):
+    """Case 12."""
     merchant = await scene.add_merchant()
     await set_shop(merchant, hours="Fr 20:00-03:00; Sa off")
     for clock, day, outcome in (
@@ -153,3 +156,12 @@ async def test_news_of_a_shop_goes_to_its_merchant_and_to_operators_of_its_city(
         await app.caught_up()
     notices = [[one["shop"]["notice"] for one in app.heard("shop")] for app in apps]
     assert notices == [["Rain", None]] * 2 + [[]] * 4
+
+    await set_shop(merchant, hours="08:00-18:00")
+    for clock, day, status in (("18:00", 0, "resting"), ("08:00", 1, "open")):
+        await scene.jump_to(clock, day)
+        await eventually(
+            lambda status=status: all(
+                app.heard("shop")[-1]["shop"]["status"] == status for app in apps[:2]
+            )
+        )
