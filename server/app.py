@@ -248,6 +248,7 @@ def _route_news(node: Node, bus: Bus, background: Background) -> None:
     bus.subscribe(SETTING_CHANGED, node.settings.merge)
     bus.subscribe(SETTING_CHANGED, node.rates.configure)
     bus.subscribe(CLOCK_JUMPED, node.shared_clock.advance)
+    bus.subscribe(CLOCK_JUMPED, node.rates.configure)
     bus.subscribe(TOKEN_REVOKED, node.doorman.forget)
     bus.subscribe(TOKEN_REVOKED, sessions.shut_out)
     notices = NoticeRelay(sessions, node.reads, node.config.language, background)
