@@ -1,16 +1,14 @@
 """Gathers a node's routes into one aiohttp application."""
 
-import asyncio
-from functools import cache, partial
+from functools import partial
 
-import msgspec
 from aiohttp import web
 
 from server.http.connections import IDLE_S
+from server.http.description.documents import document_routes
 from server.http.gateway_callbacks import callback_route
 from server.http.health import health_routes
 from server.http.icalendar_feed import feed_route
-from server.http.openapi import describe
 from server.http.pages import page_routes
 from server.http.picture_files import picture_route
 from server.http.problems import SERVER_LOG, answer_with_problems
@@ -78,17 +76,8 @@ def route_table(is_sandbox: bool) -> list[Route]:
     return [route for resource in resources for route in resource.route]
 
 
-@cache
-def _openapi_document(is_sandbox: bool) -> bytes:
-    return msgspec.json.encode(describe(route_table(is_sandbox)))
-
-
 def application(node: Node) -> web.Application:
     routes = route_table(node.config.sandbox)
-
-    async def openapi(request: web.Request) -> web.Response:
-        document = await asyncio.to_thread(_openapi_document, node.config.sandbox)
-        return web.Response(body=document, content_type="application/json")
 
     app = web.Application(
         middlewares=[trace_request, answer_with_problems],
@@ -97,7 +86,7 @@ def application(node: Node) -> web.Application:
     )
     app.on_response_prepare.append(answer_with_id)
     app.add_routes(web.route(r.method, r.path, partial(r.handle, node)) for r in routes)
-    app.add_routes([web.get("/v1/ws", node.sockets.serve), web.get("/openapi.json", openapi)])
+    app.add_routes([web.get("/v1/ws", node.sockets.serve), *document_routes(routes)])
     app.add_routes(
         [feed_route(node), callback_route(node), picture_route(node), *health_routes(node)]
     )
