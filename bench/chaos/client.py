@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
@@ -16,6 +17,7 @@ KEY_PREFIX = "chaos-"
 GIVE_UP_AFTER_S = 180
 REPEAT_ON = ("unavailable", "rate_limited")
 _TIMEOUT = aiohttp.ClientTimeout(total=6)
+_JUMP_WITHIN_S = 4
 _SHARE_SENT_TWICE = 0.05
 
 
@@ -56,6 +58,20 @@ class Client:
         if "worker_ids" in answer and "version" in answer:
             self.record.booking(answer)
         return answer
+
+    async def jump(self, token: str, by: timedelta) -> None:
+        """Its answer awaits an empty outbox, which may never come, so the clock is read instead."""
+        self.clock_offset += by
+        number, body = next(self._keys), {"advance_seconds": by.total_seconds()}
+        for _ in range(GIVE_UP_AFTER_S // _JUMP_WITHIN_S):
+            shown_by = self.now() - by / 2
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_JUMP_WITHIN_S):
+                    await self._until_answered(token, "POST sandbox/clock", body, number)
+            _, clock = await self._until_answered(token, "GET sandbox/clock", {}, number)
+            if datetime.fromisoformat(clock["now"]) > shown_by:
+                return self.record.answered("clock jump", "ok")
+        raise NeverAnswered("POST sandbox/clock")
 
     async def _until_answered(
         self, token: str, line: str, body: Json, number: int

@@ -64,8 +64,7 @@ class Town:
         return row
 
     async def jump(self, by: timedelta) -> None:
-        self.client.clock_offset += by
-        await self.do("clock jump", None, "POST sandbox/clock", advance_seconds=by.total_seconds())
+        await self.client.jump(self.admin_token, by)
 
     def start(self, dice: Random) -> str:
         """Mostly within the hour, from when a worker may begin."""
