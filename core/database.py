@@ -22,6 +22,8 @@ else:
 
 S = TypeVar("S", bound=Struct)
 
+MAX_WAITERS = 20_000
+
 # Failures of the database, or of the way to it, rather than of what was asked.
 OUTAGES = (
     OSError,
@@ -63,6 +65,7 @@ class Database:
     def __init__(self) -> None:
         self._idle: dict[int, Conn] = {}
         """By the id of the server's process."""
+        self._users = 0
 
     @classmethod
     async def open(cls, url: str, size: int, tuning: dict[str, str] | None = None) -> "Database":
@@ -85,6 +88,10 @@ class Database:
     @asynccontextmanager
     async def connection(self, timeout_s: float = 30) -> AsyncIterator[Conn]:
         """A connection for at most `timeout_s`, the wait included. An outage is `unavailable`."""
+        if self._users >= MAX_WAITERS:
+            why = "Too many are waiting for the database. Try again shortly."
+            raise Refusal(Code.UNAVAILABLE, why)
+        self._users += 1
         try:
             async with asyncio.timeout(timeout_s) as limit, self._pool.acquire() as conn:
                 self._idle.pop(conn.get_server_pid(), None)
@@ -99,6 +106,8 @@ class Database:
                     raise
         except OUTAGES as error:
             raise Refusal(Code.UNAVAILABLE) from error
+        finally:
+            self._users -= 1
 
     async def _put_back(self, conn: Conn) -> None:
         """In place of asyncpg's reset, a round trip: nothing here leaves state in a session."""

@@ -18,8 +18,15 @@ from redis.exceptions import RedisClusterException, RedisError
 REDIS_FAILURES = (RedisError, RedisClusterException, OSError)
 CALL_TIMEOUT_S = 0.5
 
-_SCHEMES = ("redis", "rediss", "unix", "redis+sentinel", "rediss+sentinel")
-_SCHEMES += ("redis+cluster", "rediss+cluster")
+_SCHEMES = (
+    "redis",
+    "rediss",
+    "unix",
+    "redis+sentinel",
+    "rediss+sentinel",
+    "redis+cluster",
+    "rediss+cluster",
+)
 _TIMEOUTS = {"socket_timeout": CALL_TIMEOUT_S, "socket_connect_timeout": CALL_TIMEOUT_S}
 # No retries: whoever calls has a way that does not need Redis, and takes it at once.
 _CALLS: dict[str, Any] = _TIMEOUTS | {"retry": Retry(NoBackoff(), 0)}
@@ -46,6 +53,8 @@ class Servers(Protocol):
 
 class OneServer:
     def __init__(self, pool: BlockingConnectionPool) -> None:
+        # So that an unknown option fails here, and not at the first call.
+        pool.make_connection()  # type: ignore[no-untyped-call]
         self.client = Redis.from_pool(pool)
 
     async def publishers(self) -> dict[str, dict[str, Any]]:
@@ -58,7 +67,7 @@ class OneServer:
         await self.client.aclose()
 
 
-class _MasterPool(SentinelConnectionPool, BlockingConnectionPool):
+class _MasterPool(SentinelConnectionPool, BlockingConnectionPool):  # type: ignore[misc]
     """Waits for a free connection, where Sentinel's own pool would raise."""
 
 
@@ -71,7 +80,7 @@ class Watched(OneServer):
             own[name] = options.pop(f"sentinel_{name}", None)
         self.service = service
         self.sentinel = Sentinel(addresses, sentinel_kwargs=_CALLS | own)  # type: ignore[no-untyped-call]
-        self._pool = _MasterPool(service, self.sentinel, **_POOL | options)  # type: ignore[no-untyped-call]
+        self._pool = _MasterPool(service, self.sentinel, **_POOL | options)
         super().__init__(self._pool)
 
     async def publishers(self) -> dict[str, dict[str, Any]]:
@@ -130,6 +139,8 @@ def servers_at(url: str) -> Servers:
 
 def _read(url: str) -> Servers:
     parts = urlsplit(url)
+    if parts.scheme != "unix" and "@" in parts.path + parts.fragment:
+        raise ValueError("the end of a password would be taken for the host")
     scheme, _, shape = parts.scheme.partition("+")
     user, at, hosts = parts.netloc.rpartition("@")
     service, _, database = parts.path.removeprefix("/").partition("/")
@@ -141,18 +152,14 @@ def _read(url: str) -> Servers:
         if name in options and not Path(options[name]).is_file():
             raise UnfitRedis(f"Its {name} names no file.")
     if not shape:
-        pool = BlockingConnectionPool(**_POOL | options)
-        pool.make_connection()  # An unknown option fails here, and not at the first call.
-        return OneServer(pool)
+        return OneServer(BlockingConnectionPool(**_POOL | options))
     if options.pop("connection_class", None):
         options["ssl"] = True
     if shape == "cluster":
         return Sharded(_addresses(hosts, 6379), options)
     if not service:
         raise UnfitRedis("It must name the master, as in redis+sentinel://host:26379/mymaster.")
-    watched = Watched(_addresses(hosts, 26379), unquote(service), options)
-    watched.client.connection_pool.make_connection()
-    return watched
+    return Watched(_addresses(hosts, 26379), unquote(service), options)
 
 
 def _addresses(hosts: str, usual_port: int) -> list[Address]:

@@ -50,7 +50,7 @@ def backup(file: Path, data_dir: Path | None) -> None:
     """
     try:
         with _replacing(file) as draft, present_database(data_dir) as url:
-            seal(draft, asyncio.run(_dump(url, draft)))
+            seal(draft, asyncio.run(_dump(url, draft.name)))
     except (*OUT_OF_REACH, ToolFailed) as error:
         raise click.ClickException(f"No backup was made. {error}") from None
     click.echo(f"Backed up to {file} ({file.stat().st_size / 2**20:.1f} MiB).")
@@ -88,8 +88,9 @@ def _replacing(file: Path) -> Iterator[IO[bytes]]:
     if file.exists() and not _is_replaceable(file):
         raise FileExistsError(f"{file} exists and is not a Doorstep backup.")
     descriptor, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
+    os.close(descriptor)
     try:
-        with os.fdopen(descriptor, "r+b") as draft:
+        with Path(name).open("r+b") as draft:
             yield draft
             os.fsync(draft)
         Path(name).replace(file)
@@ -108,7 +109,7 @@ def _is_replaceable(file: Path) -> bool:
         return file.stat().st_size == 0 or is_sealed(earlier)
 
 
-async def _dump(url: str, into: IO[bytes]) -> str:
+async def _dump(url: str, into: str) -> str:
     """Returns the newest migration. Any will do: a backup comes before an upgrade."""
     async with connected(url) as conn:
         await conn.execute("SET idle_in_transaction_session_timeout = 0")

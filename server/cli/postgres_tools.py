@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
 from urllib.parse import unquote, urlsplit
 
 from server.cli.embedded.programs import POSTGRES_MAJOR, fetch_programs
@@ -17,12 +16,15 @@ class ToolFailed(Exception):
         super().__init__(errors.decode(errors="replace").strip()[-2000:])
 
 
-def dump(url: str, snapshot: str, into: IO[bytes]) -> None:
-    options = ["--format=custom", f"--snapshot={snapshot}", "--lock-wait-timeout=60s"]
+def dump(url: str, snapshot: str, into: str) -> None:
+    options = [
+        "--format=custom",
+        f"--file={into}",
+        f"--snapshot={snapshot}",
+        "--lock-wait-timeout=60s",
+    ]
     reach, variables = _without_password(url)
-    done = subprocess.run(
-        [_tool("pg_dump"), *reach, *options], env=variables, stdout=into, stderr=subprocess.PIPE
-    )
+    done = subprocess.run([_tool("pg_dump"), *reach, *options], env=variables, capture_output=True)
     if done.returncode:
         raise ToolFailed(done.stderr)
 
@@ -46,7 +48,7 @@ def load(url: str, archive: Path, last_sql: str) -> None:
         ):
             assert psql.stdin is not None
             psql.stdin.write(b"BEGIN;\n")
-            script = [_tool("pg_restore"), *options, archive.absolute()]
+            script = [_tool("pg_restore"), *options, str(archive.absolute())]
             unpacked = subprocess.run(script, stdout=psql.stdin, stderr=errors)
             if unpacked.returncode == 0:
                 psql.stdin.write(f"{last_sql};\nCOMMIT;\n".encode())

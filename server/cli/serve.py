@@ -12,7 +12,7 @@ from server.cli.options import PORT, USUAL_PORT, data_dir_option, standing_token
 from server.cli.serving import run_until_stopped
 from server.config import Config
 from server.gateways import read_gateways
-from server.outbound.environment import Misconfigured, read_language, read_providers
+from server.outbound.environment import Misconfigured, read_language, read_networks, read_providers
 
 
 @click.command()
@@ -49,6 +49,7 @@ def serve(
     try:
         language, providers = read_language(os.environ), read_providers(os.environ)
         gateways = read_gateways(os.environ, is_sandbox=sandbox)
+        trusted_proxies = read_networks(os.environ, "DOORSTEP_TRUSTED_PROXIES")
     except Misconfigured as error:
         raise click.ClickException(str(error)) from None
     config = Config(
@@ -60,6 +61,7 @@ def serve(
         language=language,
         providers=providers,
         gateways=gateways,
+        trusted_proxies=trusted_proxies,
         osrm_url=_osrm_url(),
     )
     run_until_stopped(config, data_dir or default_data_dir() / "serve", _announce, processes)

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from server.http.connections import bound_connections
 from server.http.sibling_metrics import gather_metrics
 from server.node import Node
 
@@ -40,6 +41,7 @@ async def listening(app: web.Application, node: Node) -> AsyncIterator[str]:
         app.middlewares.append(gather_metrics(config.place))
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
+    bound_connections(runner)
     try:
         protocol, server = await _listen(runner, node)
         node.is_serving = True

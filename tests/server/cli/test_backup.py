@@ -1,0 +1,127 @@
+"""`doorstep backup` and `restore`, and a PostgreSQL that wants TLS and a password."""
+
+import asyncio
+import signal
+
+import asyncpg
+import pytest
+from click.testing import CliRunner
+
+from server.cli.backup_file import seal
+from server.cli.embedded.existing import existing_database
+from server.cli.embedded.folders import scratch_dir
+from server.cli.main import main
+from tests.kit.servers import IN_URL, PASSWORD, yard
+from tests.kit.waiting import eventually
+
+
+@pytest.fixture
+def run(monkeypatch):
+    """What a command said, having ended with `status`. A thread saves starting another Python."""
+    monkeypatch.setattr(signal, "signal", lambda number, handler: None)
+
+    async def invoke(*args, url=None, status=0):
+        variables = {"DOORSTEP_DATABASE_URL": url}
+        result = await asyncio.to_thread(
+            CliRunner().invoke, main, [*map(str, args)], env=variables, catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        assert "hush" not in result.output
+        return result.output
+
+    return invoke
+
+
+async def everything(admin):
+    lists = ("bookings", "checkouts", "goods-orders", "merchants", "customers")
+    return {name: await admin.items(f"/v1/{name}") for name in lists}
+
+
+async def test_a_backup_travels_through_a_guarded_server_to_an_embedded_one(
+    mall, cluster, run, refusal, tmp_path
+):
+    await mall.bought(mall.goods(await mall.sku()))
+    booking, file = await mall.book(), tmp_path / "doorstep.dump"
+    await mall.node.parts.outbox.drain()
+    then = await everything(mall.admin)
+    # A change that is under way is left out whole.
+    busy = await cluster.connect()
+    await busy.execute("BEGIN; UPDATE customers SET name = 'Not committed'")
+    await run("backup", file, url=cluster.database_url)
+    await busy.execute("ROLLBACK")
+    await mall.merchant.do("grab", booking)
+    assert ([*tmp_path.iterdir()], file.stat().st_mode & 0o777) == ([file], 0o600)
+
+    with yard() as servers, scratch_dir() as folder:
+        port = servers.postgres()
+        checked = f"sslmode=verify-full&sslrootcert={servers.ca}"
+        url = f"postgresql://doorstep:{IN_URL}@127.0.0.1:{port}/doorstep?{checked}"
+
+        async def connect():
+            try:
+                return await asyncpg.connect(
+                    host=str(servers.folder), port=port, user="root", database="postgres"
+                )
+            except (OSError, asyncpg.CannotConnectNowError):
+                return None
+
+        owner = await eventually(connect)
+        await owner.execute(f"CREATE USER doorstep PASSWORD '{PASSWORD}'")
+        await owner.execute("CREATE DATABASE doorstep OWNER doorstep")
+        await owner.close()
+        for wrong, why in [
+            (url.replace(IN_URL, "hush"), "password authentication failed"),
+            (url.replace(IN_URL, "hush/hush"), "must be percent-encoded"),
+            (url.replace("ca.pem", "stranger.pem"), "certificate verify failed"),
+            (url.replace("127.0.0.1", "localhost"), "Hostname mismatch"),
+            (url.replace("verify-full", "disable"), "no encryption"),
+        ]:
+            assert why in await run("restore", file, url=wrong, status=1)
+        said = await refusal("serve", DOORSTEP_DATABASE_URL=url.replace(IN_URL, "hush"))
+        assert "password authentication failed" in said and "hush" not in said
+
+        # Sealed after it was cut, so it fails only once most of it has been loaded.
+        with (broken := tmp_path / "broken").open("w+b") as cut:
+            cut.write(file.read_bytes()[:-600])
+            seal(cut, "0001_core.sql")
+        assert "Nothing was restored" in await run("restore", broken, url=url, status=1)
+        await run("restore", file, url=url)
+        assert "is not empty" in await run("restore", file, url=url, status=1)
+        guarded = await cluster.start_node(database_url=url)
+        assert await everything(guarded.admin) == then
+        assert "is in use" in await run("restore", file, url=url, status=1)
+        await run("backup", file, url=url)
+        await guarded.stop()
+
+        await run("restore", file, "--data-dir", folder)
+        with existing_database(folder) as embedded:
+            assert "Another Doorstep" in await run("restore", file, "--data-dir", folder, status=1)
+            assert "No findings." in await run("verify", "--data-dir", folder)
+            node = await cluster.start_node(database_url=embedded)
+            assert await everything(node.admin) == then
+            # The original still runs on the same Redis, where it has claimed this booking.
+            assert node.parts.redis.name("a", "b") != mall.node.parts.redis.name("a", "b")
+            assert await mall.merchant.via(node).tries("grab", booking) == "ok"
+            await node.stop()
+
+
+async def test_a_file_that_will_not_do_is_named_and_none_is_lost(database_url, run, tmp_path):
+    file, notes, folder = tmp_path / "good", tmp_path / "notes", tmp_path / "data"
+    await run("backup", file, url=database_url)
+    good = file.read_bytes()
+    with notes.open("w+b") as newer:
+        seal(newer, "9999_later.sql")
+    for content, why in [
+        (notes.read_bytes(), "is newer than this program"),
+        (good[: len(good) // 2], "is cut short"),
+        (good.replace(b"bookings", b"bookinks", 1), "is damaged"),
+        (b"", "is not a Doorstep backup"),
+        (b"SELECT 1", "is not a Doorstep backup"),
+    ]:
+        notes.write_bytes(content)
+        assert why in await run("restore", notes, "--data-dir", folder, status=1)
+
+    assert "is not a Doorstep backup" in await run("backup", notes, url=database_url, status=1)
+    assert "no folder" in await run("backup", folder / "file", url=database_url, status=1)
+    assert "holds no database" in await run("backup", file, "--data-dir", folder, status=1)
+    assert {one: one.read_bytes() for one in tmp_path.iterdir()} == {file: good, notes: b"SELECT 1"}

@@ -1,0 +1,111 @@
+"""deploy/nginx.conf in a real nginx, with only its ports and paths changed."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from itertools import count
+from pathlib import Path
+
+import pytest
+from aiohttp import web
+
+from tests.kit.cluster import ADMIN_TOKEN
+from tests.kit.scene import Scene
+from tests.kit.servers import node_at, yard
+from tests.kit.waiting import eventually
+
+SAMPLE = Path(__file__).parents[3] / "deploy" / "nginx.conf"
+
+
+@pytest.fixture
+async def nginx(nginx_program, cluster):
+    """As a node, with the `ports` that it expects the real ones on."""
+    with yard() as servers:
+        port, *behind = (servers.port() for _ in range(3))
+        site = SAMPLE.read_text()
+        for sample, ours in {
+            "listen 443": f"listen 127.0.0.1:{port}",
+            ":8081": f":{behind[0]}",
+            ":8082": f":{behind[1]}",
+            "/etc/ssl/doorstep": str(servers.folder),
+            "/var/log/nginx": str(servers.folder),
+        }.items():
+            assert sample in site
+            site = site.replace(sample, ours)
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+        main = f"""
+            daemon off; pid nginx.pid; error_log stderr; events {{}}
+            http {{ access_log off; {folders} include {servers.write("site.conf", site)}; }}
+        """
+        options = ["-p", servers.folder, "-e", "stderr", "-c", servers.write("main.conf", main)]
+        servers.run([nginx_program, *options], port)
+        front = await node_at(cluster, f"https://127.0.0.1:{port}", servers.ca)
+        front.ports = behind
+        yield front
+
+
+async def test_sockets_long_polls_uploads_and_the_callers_address_get_through(nginx, cluster):
+    async def echo(request):
+        size = len(await request.clone(client_max_size=2**25).read())
+        return web.json_response([request.headers.getall("X-Forwarded-For"), size])
+
+    node = await cluster.start_node(port=nginx.ports[0], extra_routes=(web.post("/echo", echo),))
+    scene = await Scene.on(nginx)
+    app, booking = await (await scene.add_merchant()).connect(), await scene.book()
+    path = f"/v1/bookings/{booking['id']}/progress"
+    seen = {"If-None-Match": (await scene.customer.request("GET", path)).headers["ETag"]}
+    poll = asyncio.create_task(scene.customer.request("GET", f"{path}?wait=120", headers=seen))
+    await eventually(lambda: node.parts.watchers._count)
+    assert await app.tries("grab", booking) == "ok"
+    assert (await poll).status == 200
+
+    claimed = {"X-Forwarded-For": "203.0.113.9"}
+    async with nginx.http.post("/echo", data=_pieces(16), headers=claimed) as response:
+        assert await response.json() == [["127.0.0.1"], 16 * 2**20]
+    assert (await nginx.admin.request("GET", "/metrics")).status == 404
+
+
+async def _pieces(mebibytes):
+    for _ in range(mebibytes):
+        yield bytes(2**20)
+
+
+async def test_a_rolling_restart_under_load_loses_nothing(nginx, doorstep):
+    async with AsyncExitStack() as running:
+
+        async def start(port):
+            options = ("--sandbox", "--port", str(port), "--processes", "2")
+            command = doorstep("serve", *options, DOORSTEP_OPERATOR_TOKEN=ADMIN_TOKEN)
+            node = await running.enter_async_context(command)
+            await node.until_serving()
+            return node
+
+        nodes = await asyncio.gather(*map(start, nginx.ports))
+        scene = await Scene.on(nginx)
+        apps = [await (await scene.add_merchant()).connect() for _ in range(2)]
+        made, numbers, is_over = [], count(), False
+
+        async def keep_writing():
+            """With no key and no second try: any request that fails, fails the test."""
+            while not is_over and (number := next(numbers)) < 10_000:
+                made.append((await scene.add_service(name=f"Service {number}"))["id"])
+                await asyncio.sleep(0.05)
+
+        async def stop(node):
+            before = len(made)
+            node.process.terminate()
+            assert (await node.end())[0] == 0
+            assert len(made) > before
+
+        async with asyncio.TaskGroup() as load:
+            for _ in range(4):
+                load.create_task(keep_writing())
+            await stop(nodes[0])
+            await start(nginx.ports[0])
+            await stop(nodes[1])
+            is_over = True
+
+        pages = await scene.admin.pages("/v1/services", limit=1000)
+        kept = [service["id"] for page in pages for service in page]
+        assert sorted(kept) == sorted([*made, scene.service["id"]])
+        assert [await app.closed() for app in apps] == [4000, 4000]
