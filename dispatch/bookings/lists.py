@@ -34,8 +34,9 @@ _ID_ENDS = """id = ANY(ARRAY(
 _PARTY = {
     "customer": "customer_id = {}",
     "merchant": "merchant_id = {}",
-    "worker": """confirmed_at IS NOT NULL
-                 AND id IN (SELECT booking_id FROM reservations WHERE worker_id = {})""",
+    # Through the merchant's indexes, which give a page without reading the worker's whole past.
+    "worker": """merchant_id = (SELECT merchant_id FROM workers WHERE id = {0})
+                 AND {0} = ANY(worker_ids) AND confirmed_at IS NOT NULL""",
 }
 
 
