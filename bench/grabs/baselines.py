@@ -4,6 +4,7 @@ Both tell a loser `taken` without reading who won, which is cheaper than being s
 """
 
 import secrets
+from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -21,22 +22,33 @@ from dispatch.pool.mirror import Mirror
 from server.config import Config
 
 _PATIENCE_S = 60
+_AT_ONCE = 200
 _UNLOCK = 'if redis.call("GET", KEYS[1]) == ARGV[1] then redis.call("DEL", KEYS[1]) end'
 
 
 class _EachForItself:
+    """A backlog waits in a plain queue. As thousands of tasks it would cost the baseline more."""
+
     def __init__(self, background: Background, contend: Callable[[Grab], Awaitable[Booking]]):
         self._background = background
         self._contend = contend
+        self._waiting: deque[tuple[Grab, Answer]] = deque()
+        self._tasks = 0
 
     def enter(self, grab: Grab, answer: Answer) -> None:
-        self._background.spawn(self._run(grab, answer))
+        self._waiting.append((grab, answer))
+        if self._tasks < _AT_ONCE:
+            self._tasks += 1
+            self._background.spawn(self._run())
 
-    async def _run(self, grab: Grab, answer: Answer) -> None:
-        try:
-            answer(await self._contend(grab))
-        except Refusal as refusal:
-            answer(refusal)
+    async def _run(self) -> None:
+        while self._waiting:
+            grab, answer = self._waiting.popleft()
+            try:
+                answer(await self._contend(grab))
+            except Refusal as refusal:
+                answer(refusal)
+        self._tasks -= 1
 
 
 async def conditional_update(
