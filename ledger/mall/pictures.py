@@ -12,7 +12,7 @@ from core.refusals import invalid
 from core.transactions import Tx
 
 PATH = "/pictures/"
-_MEDIA_TYPES = ("image/jpeg", "image/png", "image/webp", "image/gif")
+MEDIA_TYPES = ("image/jpeg", "image/png", "image/webp", "image/gif")
 
 Pictures = Annotated[list[Line], Meta(max_length=20, description="Paths of uploaded pictures")]
 
@@ -38,7 +38,7 @@ PICTURES = Table("pictures", Picture, "picture")
 
 async def upload_picture(tx: Tx, new: NewPicture) -> Uploaded:
     media_type = filetype.guess_mime(new.data)
-    if media_type not in _MEDIA_TYPES:
+    if media_type not in MEDIA_TYPES:
         raise invalid("data", "must be a JPEG, PNG, WebP or GIF file")
     id = hashlib.sha256(new.data).hexdigest()[:32]
     sql = "INSERT INTO pictures VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"

@@ -1,0 +1,120 @@
+"""Describes what is served beside the route table. None of it takes a bearer token."""
+
+from typing import NamedTuple
+
+from core.refusals import Code
+from ledger.mall.pictures import MEDIA_TYPES
+from server.http.description.schemas import Json
+from server.live.wire import FORMATS
+
+
+class OpenPath(NamedTuple):
+    name: str
+    text: str
+    answers: dict[int, Json]
+    """By status, and then by media type."""
+    refusals: tuple[Code, ...] = ()
+    parameters: tuple[Json, ...] = ()
+    body: Json | None = None
+
+
+def _object(example: Json) -> Json:
+    """Content that always has the example's fields."""
+    kinds = {str: "string", bool: "boolean", dict: "object"}
+    fields = {name: {"type": kinds[type(value)]} for name, value in example.items()}
+    schema = {"type": "object", "properties": fields, "required": list(fields)}
+    return {"application/json": {"schema": schema, "example": example}}
+
+
+def _text(media_type: str, *lines: str) -> Json:
+    return {media_type: {"schema": {"type": "string"}, "example": "\n".join(lines)}}
+
+
+def _parameter(place: str, name: str, example: str, required: bool = True, **more: object) -> Json:
+    schema = {"type": "string", **more}
+    return {"name": name, "in": place, "required": required, "schema": schema, "example": example}
+
+
+def _not_taken(why: str) -> Json:
+    return _object({"code": "FAIL", "message": why})
+
+
+_INFO = {"info": {"title": "Doorstep", "version": "1"}}
+_METRICS = _text("text/plain", "# TYPE doorstep_offers gauge", "doorstep_offers 12.0")
+_CALENDAR = _text(
+    "text/calendar",
+    "BEGIN:VCALENDAR",
+    "VERSION:2.0",
+    "PRODID:-//Doorstep//Schedule//EN",
+    "BEGIN:VEVENT",
+    "SUMMARY:Home cleaning",
+    "DTSTART:20300108T020000Z",
+    "DTEND:20300108T040000Z",
+    "DTSTAMP:20300107T000000Z",
+    "UID:bkg_sample@doorstep",
+    "END:VEVENT",
+    "END:VCALENDAR",
+)
+_STRIPE_EVENT = {
+    "id": "evt_sample",
+    "type": "checkout.session.completed",
+    "data": {"object": {"id": "cs_sample", "object": "checkout.session"}},
+}
+
+OPEN_PATHS = {
+    "GET /healthz": OpenPath(
+        "get_health", "Whether the node is alive", {200: _object({"status": "alive"})}
+    ),
+    "GET /readyz": OpenPath(
+        "get_readiness",
+        "Whether the node can serve\n\nIt needs PostgreSQL. Redis is reported, but not required.",
+        {200: _object({"status": "ready", "redis": True})},
+        (Code.UNAVAILABLE,),
+    ),
+    "GET /metrics": OpenPath("get_metrics", "Prometheus metrics", {200: _METRICS}),
+    "GET /openapi.json": OpenPath(
+        "get_openapi", "The routes, in OpenAPI", {200: _object({"openapi": "3.1.0"} | _INFO)}
+    ),
+    "GET /asyncapi.json": OpenPath(
+        "get_asyncapi", "The socket, in AsyncAPI", {200: _object({"asyncapi": "3.0.0"} | _INFO)}
+    ),
+    "GET /calendar.ics": OpenPath(
+        "get_calendar_feed",
+        "A worker's schedule as iCalendar\n\n`POST /v1/workers/{id}/calendar` gives the address.",
+        {200: _CALENDAR},
+        (Code.NOT_FOUND, Code.UNAVAILABLE),
+        (_parameter("query", "secret", "sample"),),
+    ),
+    "GET /pictures/{id}": OpenPath(
+        "get_picture",
+        "A picture of a product\n\nIt is named by its content, and may be cached for good.",
+        {200: {media_type: {} for media_type in MEDIA_TYPES}},
+        (Code.NOT_FOUND, Code.UNAVAILABLE),
+        (_parameter("path", "id", "5f3c9a0e7b1d4c68a2e9d0b7c4f18e63", pattern="^[0-9a-f]{32}$"),),
+    ),
+    "GET /v1/ws": OpenPath(
+        "open_socket",
+        "The WebSocket\n\nIts first message carries the token. `/asyncapi.json` describes them all.",
+        {101: {}},
+        (Code.INVALID,),
+        (
+            _parameter("header", "Sec-WebSocket-Protocol", ", ".join(FORMATS), False),
+            _parameter("query", "language", "zh", False, enum=["en", "zh"]),
+        ),
+    ),
+    "POST /callbacks/{method}": OpenPath(
+        "take_callback",
+        "Signed news from a payment gateway\n\nThe body and the headers that sign it are the "
+        "gateway's own. It sends again whatever is not answered with 204.",
+        {
+            204: {},
+            400: _not_taken("Its signature does not fit."),
+            409: _not_taken(Code.WRONG_STATE.sentence),
+            413: _not_taken(Code.TOO_LARGE.sentence),
+            503: _not_taken(Code.UNAVAILABLE.sentence),
+        },
+        (Code.NOT_FOUND,),
+        (_parameter("path", "method", "stripe", enum=["wechat", "stripe"]),),
+        {"application/json": {"schema": {"type": "object"}, "example": _STRIPE_EVENT}},
+    ),
+}

@@ -1,0 +1,202 @@
+"""The OpenAPI document, generated from the routes and their types."""
+
+import inspect
+import re
+from collections import defaultdict
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+
+from core.fields import Id
+from core.refusals import Code, Refusal
+from server.http.description.open_paths import OPEN_PATHS, OpenPath
+from server.http.description.schemas import Json, recorded_examples, schemas_of
+from server.http.problems import Problem, problem
+from server.http.routing import Route
+from server.reports.exports.writing import FILES
+
+_ABOUT = """\
+Send `Authorization: Bearer TOKEN`, and JSON. A body's unknown field is refused; ignore an answer's.
+
+Times are RFC 3339 with an offset. Money is in whole minor units, such as fen. A list comes in \
+pages: pass one's `next` as `after`, until it is null.
+
+A refusal is an RFC 9457 problem with a stable `code`. After `unavailable` the outcome is unknown, \
+so repeat the request, with the same `Idempotency-Key` if it is a POST.
+
+The examples were recorded in a sandbox, among sample people and shops."""
+
+_WITH_TOKEN = (Code.UNAUTHENTICATED, Code.FORBIDDEN)
+_ANY_ROUTE = (Code.INVALID, Code.NOT_FOUND, Code.RATE_LIMITED, Code.INTERNAL, Code.UNAVAILABLE)
+# These read their body themselves, since it is a spreadsheet.
+_UPLOADS = {"POST /v1/imports/{kind}"}
+_IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "For 24 hours, a repeat with this key gets the first answer.",
+    "schema": {"type": "string", "pattern": "^[ -~]{1,255}$"},
+}
+_IF_NONE_MATCH = {
+    "name": "If-None-Match",
+    "in": "header",
+    "description": "The `ETag` of the answer before.",
+    "schema": {"type": "string"},
+}
+_ETAG = {"ETag": {"schema": {"type": "string"}}}
+_RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait", "schema": {"type": "integer"}}}
+_PROBLEM = "#/components/schemas/Problem"
+
+
+def describe(routes: list[Route]) -> Json:
+    types = [Problem, *(_answer_type(route) for route in routes)]
+    types += [route.hints["body"] for route in routes if "body" in route.hints]
+    schemas, components = schemas_of(types)
+    examples = recorded_examples("routes")
+    paths: defaultdict[str, Json] = defaultdict(dict)
+    for route in routes:
+        example = examples.get(f"{route.method} {route.path}", {})
+        paths[route.path][route.method.lower()] = _operation(route, schemas, example)
+    for line, open_path in OPEN_PATHS.items():
+        method, path = line.split()
+        paths[path][method.lower()] = _open_operation(open_path)
+    tags = dict.fromkeys(one["tags"][0] for path in paths.values() for one in path.values())
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Doorstep", "version": "1", "description": _ABOUT},
+        "security": [{"bearer": []}],
+        "tags": [{"name": tag} for tag in tags],
+        "paths": paths,
+        "components": {
+            "schemas": components,
+            "examples": {
+                code.word: {"value": msgspec.json.decode(problem(Refusal(code)).body)}
+                for code in Code
+            },
+            "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _answer_type(route: Route) -> Any:
+    return route.options.get("returns", route.hints["return"])
+
+
+def _heading(name: str, tag: str, text: str, roles: list[str]) -> Json:
+    summary, _, more = text.partition("\n\n")
+    who = f"Roles: {', '.join(roles)}." if roles else "Needs no token."
+    return {
+        "operationId": name,
+        "tags": [tag],
+        "summary": summary,
+        "description": f"{more}\n\n{who}".strip(),
+        **({"x-roles": roles} if roles else {"security": []}),
+    }
+
+
+def _open_operation(path: OpenPath) -> Json:
+    answers = {str(status): _answer(status, content) for status, content in path.answers.items()}
+    operation = _heading(path.name, "The node", path.text, []) | {
+        "parameters": list(path.parameters),
+        "responses": answers | _problems([*path.refusals, Code.INTERNAL]),
+    }
+    if path.body:
+        operation["requestBody"] = {"required": True, "content": path.body}
+    return operation
+
+
+def _operation(route: Route, schemas: dict[Any, Json], example: Json) -> Json:
+    content = _as_json(schemas[_answer_type(route)], example.get("answer"))
+    if media_types := route.options.get("media_types"):
+        content = _as_files(media_types, example.get("answer"))
+    success = _answer(route.status, content)
+    text = inspect.getdoc(route.handler) or ""
+    operation = _heading(route.handler.__name__, route.tag, text, sorted(route.roles)) | {
+        "parameters": _parameters(route, example.get("parameters", {})),
+        "responses": {str(route.status): success, **_problems(_refusals(route))},
+    }
+    if route.options.get("has_etag"):
+        operation["parameters"].append(_IF_NONE_MATCH)
+        operation["responses"]["304"] = _answer(304, {})
+        success["headers"] = _ETAG
+    if body := route.hints.get("body"):
+        operation["requestBody"] = {
+            "required": any(field.required for field in msgspec.structs.fields(body)),
+            "content": _as_json(schemas[body], example.get("body")),
+        }
+    elif f"{route.method} {route.path}" in _UPLOADS:
+        sheets = tuple(file.MEDIA_TYPE for file in FILES.values())
+        content = _as_files(sheets, example.get("body"))
+        operation["requestBody"] = {"required": True, "content": content}
+    return operation
+
+
+def _answer(status: int, content: Json) -> Json:
+    return {"description": HTTPStatus(status).phrase} | ({"content": content} if content else {})
+
+
+def _shown(example: object) -> Json:
+    return {} if example is None else {"example": example}
+
+
+def _as_json(schema: Json, example: object) -> Json:
+    return {"application/json": {"schema": schema, **_shown(example)}}
+
+
+def _as_files(media_types: tuple[str, ...], example: object) -> Json:
+    return {kind: _shown(example if kind == "text/csv" else None) for kind in media_types}
+
+
+def _parameters(route: Route, examples: Json) -> list[Json]:
+    parameters: list[Json] = [
+        {"name": name, "in": "path", "required": True, "schema": msgspec.json.schema(Id)}
+        for name in re.findall(r"{(\w+)}", route.path)
+    ]
+    if query := route.hints.get("query"):
+        parameters += map(_in_query, msgspec.structs.fields(query))
+    parameters = [one | _shown(examples.get(one["name"])) for one in parameters]
+    return [*parameters, _IDEMPOTENCY_KEY] if _takes_key(route) else parameters
+
+
+def _in_query(field: msgspec.structs.FieldInfo) -> Json:
+    """A query has no null: a parameter is left out instead."""
+    schema = msgspec.json.schema(field.type)
+    choices = [one for one in schema.pop("anyOf", ()) if one != {"type": "null"}]
+    if choices:
+        schema |= choices[0] if len(choices) == 1 else {"anyOf": choices}
+    if isinstance(field.default, str | int | float):
+        schema["default"] = field.default
+    return {"name": field.encode_name, "in": "query", "required": field.required, "schema": schema}
+
+
+def _takes_key(route: Route) -> bool:
+    return route.method == "POST" and route.needs_token
+
+
+def _refusals(route: Route) -> list[Code]:
+    codes = [*_ANY_ROUTE, *route.options.get("refusals", ())]
+    if "body" in route.hints:
+        codes.append(Code.TOO_LARGE)
+    if route.needs_token:
+        codes += _WITH_TOKEN
+    if _takes_key(route):
+        codes.append(Code.IDEMPOTENCY_MISMATCH)
+    return codes
+
+
+def _problems(codes: list[Code]) -> Json:
+    by_status: defaultdict[int, list[Code]] = defaultdict(list)
+    for code in dict.fromkeys(codes):
+        by_status[code.status].append(code)
+    return {str(status): _problem(status, by_status[status]) for status in sorted(by_status)}
+
+
+def _problem(status: int, codes: list[Code]) -> Json:
+    words = [code.word for code in codes]
+    content = {
+        "schema": {"$ref": _PROBLEM, "properties": {"code": {"enum": words}}},
+        "examples": {word: {"$ref": f"#/components/examples/{word}"} for word in words},
+    }
+    listed = "\n".join(f"- `{code.word}`: {code.sentence}" for code in codes)
+    response = {"description": listed, "content": {"application/problem+json": content}}
+    return response | {"headers": _RETRY_AFTER} if status in (429, 503) else response
