@@ -38,6 +38,11 @@ class Sample(NamedTuple):
     query: dict
     body: dict | None
 
+    @property
+    def in_path(self):
+        pieces = zip(ROUTES[self.line].path.split("/"), self.path.split("/"), strict=True)
+        return {name.strip("{}"): value for name, value in pieces if name.startswith("{")}
+
     async def send(self, caller, **options):
         body = None if "data" in options else self.body
         return await caller.request(self.method, self.path, body, params=self.query, **options)
