@@ -14,8 +14,9 @@ services:
       # Outside the URL, so that the password needs no escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:-doorstep}
       DOORSTEP_REDIS_URL: redis://redis
-      # Passed on only when it is set.
+      # Passed on only when they are set.
       DOORSTEP_OPERATOR_TOKEN:
+      DOORSTEP_TRUSTED_PROXIES:
     depends_on:
       postgres:
         condition: service_healthy

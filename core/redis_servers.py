@@ -79,8 +79,8 @@ class Watched(OneServer):
         for name in ("username", "password"):
             own[name] = options.pop(f"sentinel_{name}", None)
         self.service = service
-        self.sentinel = Sentinel(addresses, sentinel_kwargs=_CALLS | own)  # type: ignore[no-untyped-call]
-        self._pool = _MasterPool(service, self.sentinel, **_POOL | options)
+        self.sentinel = Sentinel(addresses, sentinel_kwargs=_CALLS | own)
+        self._pool = _MasterPool(service, self.sentinel, **_POOL | options)  # type: ignore[no-untyped-call]
         super().__init__(self._pool)
 
     async def publishers(self) -> dict[str, dict[str, Any]]:

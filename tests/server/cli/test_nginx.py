@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from aiohttp import web
+from aiohttp import WSMsgType, web
 
 from tests.kit.cluster import ADMIN_TOKEN
 from tests.kit.scene import Scene
@@ -70,6 +70,12 @@ async def _pieces(mebibytes):
         yield bytes(2**20)
 
 
+async def _code_in_close_frame(socket):
+    while (frame := await socket.receive()).type is WSMsgType.TEXT:
+        pass
+    return frame.data
+
+
 async def test_a_rolling_restart_under_load_loses_nothing(nginx, doorstep):
     async with AsyncExitStack() as running:
 
@@ -82,7 +88,10 @@ async def test_a_rolling_restart_under_load_loses_nothing(nginx, doorstep):
 
         nodes = await asyncio.gather(*map(start, nginx.ports))
         scene = await Scene.on(nginx)
-        apps = [await (await scene.add_merchant()).connect() for _ in range(2)]
+        sockets = [await nginx.http.ws_connect("/v1/ws") for _ in range(4)]
+        for socket in sockets:
+            await socket.send_json([{"type": "hello", "token": scene.customer.token}])
+        closed_with = asyncio.gather(*map(_code_in_close_frame, sockets))
         made, numbers, is_over = [], count(), False
 
         async def keep_writing():
@@ -108,4 +117,4 @@ async def test_a_rolling_restart_under_load_loses_nothing(nginx, doorstep):
         pages = await scene.admin.pages("/v1/services", limit=1000)
         kept = [service["id"] for page in pages for service in page]
         assert sorted(kept) == sorted([*made, scene.service["id"]])
-        assert [await app.closed() for app in apps] == [4000, 4000]
+        assert await closed_with == [4000] * 4
