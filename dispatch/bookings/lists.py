@@ -42,10 +42,12 @@ _PARTY = {
 
 async def list_bookings(conn: Conn, actor: Actor, search: BookingSearch) -> Page[BookingView]:
     """Newest first, unless a period is asked for."""
-    # Spelt out, because a plan that is kept for any state could not use the index of live work.
-    live = "" if search.state in ("completed", "cancelled") else f" AND {UNFINISHED}"
+    # Spelt out, because a plan that is kept for any state could use no partial index.
+    few = {"completed": "true", "cancelled": "state = 'cancelled'"}.get(
+        search.state or "", UNFINISHED
+    )
     conditions: dict[str, object] = {
-        "state = {}" + live: search.state,
+        "state = {} AND " + few: search.state,
         "city_id = {}": search.city_id,
         "customer_id = {}": search.customer_id if actor.is_operator else None,
         "merchant_id = {}": search.merchant_id,

@@ -20,6 +20,10 @@ async def test_each_caller_lists_only_the_bookings_it_is_a_party_to(scene):
     await lists(scene.admin, pooled, grabbed, confirmed, city_id=scene.city["id"])
     await lists(scene.admin, pooled, customer_id=neighbour.id)
     await lists(scene.admin, grabbed, merchant_id=merchant.id, state="grabbed")
+    await lists(merchant.workers[0], confirmed, **{"from": confirmed["start"]})
+    await scene.customer.do("cancel", confirmed)
+    await lists(merchant, confirmed, state="cancelled")
+    await lists(merchant.workers[0])
 
 
 async def test_a_schedule_holds_the_unfinished_jobs_or_those_of_a_period(scene):
