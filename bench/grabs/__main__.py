@@ -29,8 +29,9 @@ WAYS: dict[str, Callable[[Config], MakeReferee]] = {
     "SET NX EX": lambda config: partial(redis_lock, config),
     "UPDATE": lambda config: partial(conditional_update, config),
 }
+# One that all should sustain, one that only Doorstep should, and one that saturates all three.
+_RATES = (100, 400, 1000)
 _WARM_UP = 100
-_AT_ONCE = 50
 # What the last grabs set off, such as notices, is done within this time and counted too.
 _AFTERMATH_S = 1
 _LONGEST_SETTLING_S = 5
@@ -87,33 +88,30 @@ async def serving(config: Config, way: str) -> AsyncIterator[tuple[int, aiohttp.
 
 async def run_loads(
     races: Races, prizes: list[Prize], rates: Sequence[int], pids: list[int]
-) -> dict[str, Figures]:
+) -> dict[int, Figures]:
     await races.connect()
     await races.flat_out(prizes[:_WARM_UP], 5)
     await asyncio.sleep(_AFTERMATH_S)
     await until_quiet(pids[0])
-    loads = {f"{rate}/s": partial(races.at_rate, per_second=rate) for rate in rates}
-    loads["flat out"] = partial(races.flat_out, at_once=_AT_ONCE)
-    each = (len(prizes) - _WARM_UP) // len(loads)
-    figures = {
-        name: await measure(races, load(prizes[_WARM_UP + n * each :][:each]), pids)
-        for n, (name, load) in enumerate(loads.items())
-    }
+    figures, each = {}, (len(prizes) - _WARM_UP) // len(rates)
+    for n, rate in enumerate(rates):
+        some = prizes[_WARM_UP + n * each :][:each]
+        figures[rate] = await measure(races, races.at_rate(some, rate), pids)
     await races.close()
     return figures
 
 
 async def run(
     stores: Stores, turns: Sequence[str], rates: Sequence[int], bookings: int
-) -> dict[tuple[str, str], list[Figures]]:
+) -> dict[tuple[int, str], list[Figures]]:
     """Each turn gets a node of its own, and a copy of the same database."""
-    runs: defaultdict[tuple[str, str], list[Figures]] = defaultdict(list)
+    runs: defaultdict[tuple[int, str], list[Figures]] = defaultdict(list)
     async with fresh_database(stores) as original:
         async with serving(original, "Doorstep") as (_, http):
             stage = Stage(http, original)
             await stage.open_city()
             races = Races(stage)
-            prizes = await races.prepare(_WARM_UP + (len(rates) + 1) * bookings)
+            prizes = await races.prepare(_WARM_UP + len(rates) * bookings)
         # Or autovacuum would tidy up after the making, at the cost of whichever turn it came in.
         conn = await asyncpg.connect(original.database_url)
         await conn.execute("VACUUM ANALYZE")
@@ -128,7 +126,7 @@ async def run(
     return runs
 
 
-def print_table(runs: dict[tuple[str, str], list[Figures]]) -> None:
+def print_table(runs: dict[tuple[int, str], list[Figures]]) -> None:
     click.echo(
         "| Load | Contest | Server CPU, ms per booking (range) | node + PostgreSQL + Redis "
         "| Doorstep's CPU as a share | Bookings/s | p50 ms | p99 ms | Generator CPU, ms |"
@@ -139,7 +137,7 @@ def print_table(runs: dict[tuple[str, str], list[Figures]]) -> None:
         ours = runs.get((load, "Doorstep"))
         share = f"{median(one.server_cpu for one in ours) / f.server_cpu:.1%}" if ours else ""
         click.echo(
-            f"| {load} | {way} "
+            f"| {load}/s | {way} "
             f"| {f.server_cpu:.2f} ({min(rounds).server_cpu:.2f}–{max(rounds).server_cpu:.2f}) "
             f"| {f.node_cpu:.2f} + {f.postgres_cpu:.2f} + {f.redis_cpu:.2f} | {share} "
             f"| {f.per_second:.0f} | {f.p50_ms:.1f} | {f.p99_ms:.1f} | {f.load_cpu:.2f} |"
@@ -148,7 +146,7 @@ def print_table(runs: dict[tuple[str, str], list[Figures]]) -> None:
 
 @click.command()
 @click.option(
-    "--rate", "rates", multiple=True, default=[100, 400], show_default=True, help="Races a second."
+    "--rate", "rates", multiple=True, default=_RATES, show_default=True, help="Races a second."
 )
 @click.option("--bookings", default=700, show_default=True, help="Per load and round.")
 @click.option("--rounds", default=3, show_default=True, help="The table gives their medians.")
