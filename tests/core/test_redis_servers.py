@@ -99,11 +99,13 @@ async def test_nodes_follow_sentinel_to_a_new_master(servers, cluster, heard, ol
     if old_master == "killed":
         sentinel.execute_command("SENTINEL SET main down-after-milliseconds 500")
         master.process.kill()
+        await trade(mall)
     else:
         # Sentinel would later turn it into a replica, and so throw its clients out.
         sentinel.execute_command("SENTINEL FAILOVER main")
         master.execute_command("ACL SETUSER default -replicaof -slaveof -client|kill")
-    await trade(mall)
+        # Before any trade, whose new connections would ask anyway. One subscriber is the sentinel.
+        await eventually(lambda: len(replica.client_list("pubsub")) > len(mall.nodes))
 
     await eventually(lambda: sentinel.sentinel_master("main")["port"] == replica.port)
     await goes_through(mall, heard, replica, [replica])
