@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
-from unittest.mock import AsyncMock, patch
+from unittest.mock import patch
 
 import asyncpg
 
@@ -11,7 +11,7 @@ from core.idempotency import Answer
 
 
 class Guard(NamedTuple):
-    in_database: str
+    in_database: list[str]
     in_node: Callable[[], object]
 
 
@@ -32,15 +32,19 @@ def _act_every_time(*given: Any) -> Awaitable[Answer]:
 
 GUARDS = {
     "booking-lock": Guard(
-        "ALTER TABLE booking_history DROP CONSTRAINT one_change_per_version", _lock_no_booking
+        ["ALTER TABLE booking_history DROP CONSTRAINT one_change_per_version"], _lock_no_booking
     ),
     "diary": Guard(
-        "ALTER TABLE reservations DROP CONSTRAINT a_worker_is_never_in_two_places",
+        ["ALTER TABLE reservations DROP CONSTRAINT a_worker_is_never_in_two_places"],
         lambda: patch("dispatch.schedule.crews._clash", lambda *_: None).start(),
     ),
-    "idempotency": Guard("", lambda: patch("server.http.routing.once", _act_every_time).start()),
-    "durable-commit": Guard("ALTER DATABASE postgres SET synchronous_commit = off", lambda: None),
-    "snapshot-after-gap": Guard(
-        "", lambda: patch("server.live.sessions.Sessions.refresh_all", AsyncMock()).start()
+    "idempotency": Guard([], lambda: patch("server.http.routing.once", _act_every_time).start()),
+    "durable-commit": Guard(
+        [
+            "ALTER SYSTEM SET synchronous_commit = off",
+            "ALTER SYSTEM SET wal_writer_delay = 2000",
+            "SELECT pg_reload_conf()",
+        ],
+        lambda: None,
     ),
 }

@@ -104,8 +104,9 @@ class Rig:
             await store.start()
         await migrate(self.postgres.url)
         async with self.connection() as conn:
-            for sql in filter(None, (GUARDS[name].in_database for name in self.without)):
-                await conn.execute(sql)
+            for name in self.without:
+                for sql in GUARDS[name].in_database:
+                    await conn.execute(sql)
         for _ in range(NODES):
             ways = {
                 "postgres": await self.postgres.new_way(stack),
