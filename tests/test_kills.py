@@ -37,10 +37,11 @@ class Doomed:
     """`doorstep serve` in a process of its own."""
 
     @classmethod
-    async def start(cls, cluster):
+    async def start(cls, cluster, launch=("-m", "server.cli")):
         node = cls()
+        node.stack = cluster.stack
         node.process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "server.cli", "serve", "--sandbox", "--port", "0"),
+            *(sys.executable, *launch, "serve", "--sandbox", "--port", "0"),
             cwd=ROOT,
             env=os.environ
             | {

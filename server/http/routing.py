@@ -70,8 +70,8 @@ class Options(TypedDict, total=False):
     """For a transaction that may take longer than most."""
 
 
-class _KeptRefusal(Exception):
-    """A refusal that was stored under its key, on its way out through the gate."""
+class _NothingTaken(Exception):
+    """A key's refusal or repeat. It leaves the gate as a failure, which gives its turn back."""
 
     def __init__(self, answer: Answer) -> None:
         self.answer = answer
@@ -181,11 +181,11 @@ class Route:
         try:
             async with _call(self.options["gate"], given):
                 answer = await self._change(node, key, given)
-                if answer.status >= 400:
-                    raise _KeptRefusal(answer)
+                if key is not None and "has_acted" not in given:
+                    raise _NothingTaken(answer)
                 return answer
-        except _KeptRefusal as kept:
-            return kept.answer
+        except _NothingTaken as nothing:
+            return nothing.answer
         except Refusal as refusal:
             if key is None or refusal.code.status != 409:
                 raise
@@ -209,6 +209,7 @@ class Route:
                 if refusal.code.status >= 429:
                     raise
                 return problem(refusal)
+            given["has_acted"] = True
             return sealed(answer, token) if self.options.get("answers_a_secret") else answer
 
         token = reading.bearer_token(given["request"])

@@ -119,19 +119,19 @@ class Rates:
             raise self._refusal(self.meters[limit])
 
     def configure(self, *_: object) -> None:
-        """Call when a setting has changed. In a sandbox, a limit is off until it is set."""
+        """Catches up with the settings and the clock. A sandbox's limit is off until it is set."""
+        minute = self._this_minute()
+        is_new_minute, self._minute = minute != self._minute, minute
         for name, meter in self.meters.items():
+            if is_new_minute:
+                meter.counts, meter.to_share = {}, set()
             most = self._settings.by_name[f"{name}_per_minute"]
             meter.most = 0 if self._is_sandbox and not most.version else most.value
             meter.refuses = self._settings.by_name[_MODES[name]].value == "refuse"
 
     async def reconcile(self) -> None:
         self.configure()
-        minute = self._this_minute()
-        is_new_minute, self._minute = minute != self._minute, minute
         for meter in self.meters.values():
-            if is_new_minute:
-                meter.counts, meter.to_share = {}, set()
             if meter.passed_by is not None:
                 self._tell_operators(meter)
         for meter in self.meters.values():

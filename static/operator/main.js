@@ -33,6 +33,7 @@ const people = inGroup(t("People", "客户与商家"), [
 const administration = inGroup(t("Administration", "系统管理"), [
   { path: "/cities", title: t("Cities", "城市"), icon: "globe", load: () => import("./cities.js") },
   { path: "/settings", title: t("Settings", "设置"), icon: "gear", load: () => import("./settings.js") },
+  { path: "/switches", title: t("Switches", "应急开关"), icon: "bolt", wide: true, load: () => import("./switches.js") },
   { path: "/staff", title: t("Staff", "员工"), icon: "users", roles: ADMIN, load: () => import("./staff.js") },
   { path: "/imports", title: t("Imports", "数据导入"), icon: "upload", roles: ADMIN, load: () => import("./imports.js") },
   { path: "/tasks", title: t("Scheduled tasks", "定时任务"), icon: "play", roles: ["finance"], load: () => import("./tasks.js") },

@@ -7,7 +7,24 @@ export const UNITS = {
   hours: ["hours", "小时"],
   days: ["days", "天"],
   kmh: ["km/h", "公里/小时"],
+  minute: ["a minute", "次/分钟"],
 };
+
+/** The settings that have their place on the screen of switches. */
+export const SWITCHES = {
+  recommendations_on: ["Recommendations", "智能推荐"],
+  sms_on: ["SMS", "短信"],
+  wechat_on: ["WeChat messages", "微信消息"],
+  mail_on: ["E-mail", "邮件"],
+  feishu_on: ["Feishu", "飞书"],
+  dingtalk_on: ["DingTalk", "钉钉"],
+  webhook_on: ["Webhooks", "Webhook"],
+  pay_by_wechat_on: ["WeChat Pay", "微信支付"],
+  pay_by_stripe_on: ["Stripe", "Stripe"],
+  pay_by_sandbox_on: ["Sandbox payments", "沙盒支付"],
+};
+
+const PAST_A_LIMIT = { refuse: ["Refuse", "拒绝"], alert: ["Only alert", "仅告警"] };
 
 /** A setting that is not here is shown under its own name, with a control that fits its value. */
 export const SETTING_GROUPS = [
@@ -179,6 +196,92 @@ export const SETTING_GROUPS = [
     },
   },
   {
+    title: ["Rate limits", "频率限制"],
+    settings: {
+      caller_limits: {
+        label: ["Past a caller's limit", "调用方超限时"],
+        help: ["Operators are told either way. In a sandbox, a limit is off until its number is saved.", "两种方式都会通知平台人员。沙盒中，保存过数值的限制才会生效。"],
+        choices: PAST_A_LIMIT,
+      },
+      caller_per_minute: {
+        label: ["Requests of a customer, merchant or worker", "每位客户、商家或服务人员的请求数"],
+        help: ["Messages on a socket count too.", "长连接上的消息也计算在内。"],
+      },
+      staff_per_minute: {
+        label: ["Requests of a member of staff", "每位平台人员的请求数"],
+        help: ["Also of the standing token, which may carry a whole platform's traffic.", "同样适用于固定令牌，它可能承载整个平台的流量。"],
+      },
+      stranger_per_minute: {
+        label: ["Requests without a good token", "无有效令牌的请求数"],
+        help: ["From one network address.", "按来源 IP 计算。"],
+      },
+    },
+  },
+  {
+    title: ["Sign-in limits", "登录限制"],
+    settings: {
+      sign_in_limits: {
+        label: ["Past the rate of sign-ins", "登录频率超限时"],
+        help: ["The counts of wrong tries, codes and applications always refuse.", "错误尝试、验证码和入驻申请超限时一律拒绝。"],
+        choices: PAST_A_LIMIT,
+      },
+      sign_in_per_minute: {
+        label: ["Sign-in requests", "登录请求数"],
+        help: ["From one network address.", "按来源 IP 计算。"],
+      },
+      address_guesses: {
+        label: ["Wrong passwords or codes", "密码或验证码错误次数"],
+        help: ["From one network address, in 15 minutes.", "同一 IP，15 分钟内。"],
+      },
+      address_codes: {
+        label: ["Codes asked for", "验证码请求次数"],
+        help: ["From one network address, in an hour.", "同一 IP，一小时内。"],
+      },
+      address_applications: {
+        label: ["Applications", "入驻申请次数"],
+        help: ["From one network address, in a day.", "同一 IP，一天内。"],
+      },
+      codes_in_all: {
+        label: ["Codes sent in all", "验证码发送总量"],
+        help: ["In an hour. It bounds the SMS bill.", "每小时的总量，用于控制短信费用。"],
+      },
+    },
+  },
+  {
+    title: ["Limits on outside services", "外部服务限流"],
+    settings: {
+      provider_limits: {
+        label: ["Past a provider's limit", "外部服务超限时"],
+        help: ["Work that is refused waits for the next minute.", "被拒绝的任务会等到下一分钟继续。"],
+        choices: PAST_A_LIMIT,
+      },
+      sms_per_minute: {
+        label: ["SMS", "短信"],
+        help: ["Of all nodes together.", "所有节点合计。"],
+      },
+      wechat_per_minute: {
+        label: ["WeChat messages", "微信消息"],
+        help: ["Of all nodes together.", "所有节点合计。"],
+      },
+      mail_per_minute: {
+        label: ["E-mail", "邮件"],
+        help: ["Of all nodes together.", "所有节点合计。"],
+      },
+      webhook_per_minute: {
+        label: ["Webhook calls", "Webhook 调用"],
+        help: ["To each receiver.", "按每个接收方计算。"],
+      },
+      gateway_per_minute: {
+        label: ["Payment gateway calls", "支付渠道调用"],
+        help: ["To each gateway.", "按每个支付渠道计算。"],
+      },
+      osrm_per_minute: {
+        label: ["Plans that use road times", "使用道路耗时的派单计算"],
+        help: ["Past it, plans go by straight lines.", "超出后按直线距离计算。"],
+      },
+    },
+  },
+  {
     title: ["Region", "地区"],
     settings: {
       phone_region: {
@@ -193,5 +296,5 @@ export const SETTING_GROUPS = [
 /** The words for a setting's name, wherever it is mentioned. */
 export function settingLabel(name) {
   const known = SETTING_GROUPS.find((group) => name in group.settings);
-  return known?.settings[name].label ?? [name, name];
+  return known?.settings[name].label ?? SWITCHES[name] ?? [name, name];
 }

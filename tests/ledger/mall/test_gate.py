@@ -159,3 +159,20 @@ async def test_a_repeat_with_a_key_gets_its_first_answer_when_sold_out(mall, tra
     assert await rush(mall, sku, 8) == {"ok": 2, "out_of_stock": 6}
     again = await mall.customer.request(*request, headers={"Idempotency-Key": "once"})
     assert (again.status, again.body) == (201, first.body)
+
+
+async def test_buyers_with_keys_meet_the_gate_and_keep_its_answer(mall, transactions):
+    sku = await mall.sku(stock=2)
+
+    async def keyed(key, **fields):
+        basket, headers = mall.basket(mall.goods(sku), **fields), {"Idempotency-Key": str(key)}
+        reply = await mall.customer.request("POST", "/v1/checkouts", basket, headers=headers)
+        return reply.outcome
+
+    assert await keyed("too-dear", total=1) == "price_changed"
+    first = await asyncio.gather(*map(keyed, range(8)))
+    assert (Counter(first), len(transactions)) == ({"ok": 2, "out_of_stock": 6}, 3)
+    await mall.admin.post(f"/v1/skus/{sku['id']}/stock", quantity=1)
+    client, count = count_of(mall, sku)
+    await client.delete(count)
+    assert [await keyed(n) for n in range(8)] == first

@@ -207,3 +207,14 @@ async def test_a_rule_that_is_slow_only_on_a_real_event_is_switched_off(mall):
     assert (enabled, "out of bounds" in fault) == (True, True)
     assert (await mall.admin.get(f"{RULES}/{failing}/trial"))["fault"] == fault
     assert await read(mall, sound, "fired") == (1,)
+
+
+async def test_while_they_are_switched_off_none_is_made_or_shown(mall):
+    await write(mall, cap=5)
+    sku = await mall.sku()
+    await buy(mall, sku)
+    await mall.set(recommendations_on=False)
+    await buy(mall, sku)
+    assert await suggested(mall) == []
+    await mall.set(recommendations_on=True)
+    assert len(await suggested(mall)) == 1

@@ -1,6 +1,7 @@
 """Whole sales through a node, with WeChat Pay and Stripe standing in on loopback."""
 
 import json
+from datetime import timedelta
 
 from tests.ledger.money.providers.standin import deliver
 from tests.ledger.money.providers.stripe_standin import ACCOUNT, PUBLISHABLE_KEY, event
@@ -160,3 +161,30 @@ async def test_a_payment_that_is_refused_fails_and_one_without_an_answer_is_repe
     [intent] = stripe.books["payment_intents"].values()
     await shop.hears("stripe", event("payment_intent.canceled", intent | {"status": "canceled"}))
     assert (await shop.shown("payments", replies[1].body))["state"] == "failed"
+
+
+async def test_an_open_breaker_and_a_switch_fail_no_money_that_is_under_way(shop, wechat):
+    paid, payment = await shop.opened("wechat")
+    await shop.hears("wechat", wechat.paid(payment["id"]))
+    waiting, pending = await shop.opened("wechat")
+    wechat.script["POST"] = ["lose"]
+    refund = await shop.refund(paid, amount=4000)
+    breaker = shop.node.parts.outside.breakers["gateway:wechat"]
+    assert breaker.failures == 1
+
+    breaker.open_until, calls = shop.node.parts.clock.now() + timedelta(days=2), len(wechat.calls)
+    assert await shop.customer.tries("payments", waiting, method="wechat") == "unavailable"
+    await shop.advance(hours=25)
+    assert (await shop.shown("payments", pending))["state"] == "pending"
+    assert (await shop.refund_state(paid), len(wechat.calls)) == ("pending", calls)
+
+    await shop.set(pay_by_wechat_on=False)
+    assert await shop.customer.tries("payments", waiting, method="wechat") == "gateway_refused"
+    assert "wechat" not in (await shop.customer.get("/v1/about"))["payment_methods"]
+    await shop.hears("wechat", wechat.paid(pending["id"]))
+    assert await shop.state(waiting) == "completed"
+    wechat.end_refund(refund["id"], "SUCCESS")
+    await shop.advance(hours=24)
+    await shop.advance(hours=2)
+    assert (await shop.refund_state(paid), wechat.posts(REFUNDS)) == ("succeeded", 1)
+    assert (breaker.state, await shop.admin.items("/v1/parked")) == ("closed", [])
