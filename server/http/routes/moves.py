@@ -80,6 +80,9 @@ async def readdress_booking(tx: Tx, actor: Actor, id: str, body: NewAddress) -> 
         Code.SHOP_CLOSED,
         Code.NO_FREE_WORKER,
         Code.SLOT_FULL,
+        Code.COUPON_UNAVAILABLE,
+        Code.INSUFFICIENT_POINTS,
+        Code.PASS_UNAVAILABLE,
     ),
     afterwards=let_sandbox_gateway_answer,
 )

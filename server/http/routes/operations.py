@@ -37,7 +37,7 @@ async def get_settings(node: Node, query: Paging) -> Page[Setting]:
     return query.cut(node.settings.by_name.values(), lambda setting: setting.name)
 
 
-@route("PUT /v1/settings/{name}", ADMINS, refusals=(Code.VERSION_CONFLICT,))
+@route("PUT /v1/settings/{name}", ADMINS, refusals=(Code.VERSION_CONFLICT, Code.WRONG_STATE))
 async def put_setting(tx: Tx, actor: Actor, name: str, body: NewValue) -> Setting:
     """Change a setting on all nodes"""
     if name == "currency" and body.value != tx.settings.currency:

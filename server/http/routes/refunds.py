@@ -51,7 +51,7 @@ async def get_return(conn: Conn, id: str) -> ReturnView:
     "POST /v1/bookings/{id}/refunds",
     OPERATORS,
     status=201,
-    refusals=(Code.EXCEEDS_PAID,),
+    refusals=(Code.EXCEEDS_PAID, Code.WRONG_STATE),
     afterwards=let_sandbox_gateway_answer,
 )
 async def post_refund(tx: Tx, actor: Actor, id: str, body: NewRefund) -> Refund:
