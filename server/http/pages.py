@@ -41,7 +41,7 @@ def _files() -> dict[str, Path]:
 def page_routes(home_page: str) -> list[web.RouteDef]:
     # A service worker may only look after the pages at or below its own address.
     pages = {"/": home_page, "/worker-offline.js": "worker/service-worker.js"}
-    for name in ("board", *APPS):
+    for name in ("board", "docs", *APPS):
         pages[f"/{name}"] = pages[f"/{name}/"] = f"{name}/index.html"
 
     async def send(request: web.Request) -> web.FileResponse:

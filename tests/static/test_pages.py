@@ -10,7 +10,7 @@ FILES = [path for path in STATIC.rglob("*") if path.suffix in TYPES]
 OURS = [path for path in FILES if STATIC / "vendor" not in path.parents]
 PAGES = {"/": STATIC / "index.html"} | {
     f"/{name}{slash}": STATIC / name / "index.html"
-    for name in ("board", *APPS)
+    for name in ("board", "docs", *APPS)
     for slash in ("", "/")
 }
 IMPORT_MAP = r'<script type="importmap">.*?</script>'
@@ -45,9 +45,9 @@ async def test_pages_and_files_need_no_token_and_allow_no_inline_script(cluster)
 
 
 def test_the_apps_have_one_import_map():
-    maps = [re.findall(IMPORT_MAP, PAGES[f"/{app}"].read_text()) for app in APPS]
+    maps = [re.findall(IMPORT_MAP, PAGES[f"/{app}"].read_text()) for app in (*APPS, "docs")]
     assert len(maps[0]) == 1
-    assert maps == [maps[0]] * len(APPS)
+    assert maps == [maps[0]] * len(maps)
 
 
 def test_the_apps_can_tell_every_refusal_in_both_languages():
