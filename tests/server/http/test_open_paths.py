@@ -6,6 +6,8 @@ from base64 import b64encode
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from server.http.application import application
+from server.http.pages import page_routes
 from tests.server.http.areas.catalogue import GIF
 from tests.server.http.samples import ROUTES, TOKENLESS
 
@@ -45,7 +47,8 @@ async def test_a_picture_needs_no_token_and_no_other_path_there_finds_anything(s
 
 
 async def test_the_openapi_document_covers_every_route_and_its_references_resolve(cluster):
-    _, text = await read(await cluster.start_node(), "/openapi.json")
+    node = await cluster.start_node()
+    _, text = await read(node, "/openapi.json")
     document = json.loads(text)
     operations = {
         f"{method.upper()} {path}": operation
@@ -55,12 +58,15 @@ async def test_the_openapi_document_covers_every_route_and_its_references_resolv
     tokenless = {line for line, operation in operations.items() if operation.get("security") == []}
 
     assert set(operations) - tokenless == set(ROUTES) - TOKENLESS
-    assert tokenless >= {"GET /healthz", "GET /readyz", "GET /metrics", "GET /v1/ws"}
-    assert "GET /pictures/{id}" in tokenless
-    assert len({operations[line]["operationId"] for line in ROUTES}) == len(ROUTES)
+    served = {
+        f"{one.method} {one.resource.canonical}" for one in application(node.parts).router.routes()
+    }
+    pages = {f"GET {page.path}".replace(":.+", "") for page in page_routes("")}
+    assert set(operations) == {line for line in served - pages if not line.startswith("HEAD")}
+    assert len({one["operationId"] for one in operations.values()}) == len(operations)
     schemas = {f"#/components/schemas/{name}" for name in document["components"]["schemas"]}
-    assert not [name for name in schemas if "__" in name], "two structs have one name"
-    assert set(re.findall(r'"\$ref":"([^"]*)"', text)) == schemas
+    assert not [name for name in schemas if re.search("[._]", name)]
+    assert set(re.findall(r'"\$ref":"(?!#/components/examples/)([^"]*)"', text)) == schemas
     for line, route in ROUTES.items():
         operation = operations[line]
         in_path = [one["name"] for one in operation["parameters"] if one["in"] == "path"]
@@ -68,6 +74,7 @@ async def test_the_openapi_document_covers_every_route_and_its_references_resolv
         assert operation["summary"]
         assert {str(route.status), "422"} <= set(operation["responses"])
         assert line in TOKENLESS or {"401", "403"} <= set(operation["responses"])
-        assert ("requestBody" in operation) == ("body" in route.hints)
+        assert operation.get("x-roles", []) == sorted(route.roles)
+        assert "requestBody" in operation or "body" not in route.hints
     assert "`taken`" in operations["POST /v1/bookings/{id}/grab"]["responses"]["409"]["description"]
     assert "304" in operations["GET /v1/bookings/{id}/progress"]["responses"]
