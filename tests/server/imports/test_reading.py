@@ -1,10 +1,12 @@
 """Files as spreadsheets really save them, with no database."""
 
 import random
+import re
 import zipfile
 from datetime import date, datetime
 from io import BytesIO
 
+import msgspec
 import pytest
 from openpyxl import Workbook
 
@@ -18,6 +20,7 @@ from server.imports.reading import read_file
 from server.imports.references import Names, References
 from server.imports.remarks import Unfit
 from server.reports.exports.sheet import Words
+from tests.kit.fuzzing import ROUNDS, mangled
 
 HOW = Conventions(Settings())
 SAMPLES = {
@@ -164,37 +167,44 @@ def test_what_is_over_a_limit_is_refused_by_it(monkeypatch):
         assert words in said(data, "customers")[0][2]
 
 
+ODD = [one.encode() for one in (*"\",;\n\x00٣²='-/.", "9" * 400, "1e999", "nan")]
+ODD_IN_XML = [b"", b"-1", b"0", b"1e999", b"nan", b"9" * 30, b"XFD9", b"&#0;", b"_xD800_", b"<"]
+ODD_IN_XML += [b"s", b"n", b"d", b"b", b"e", b"#N/A", b"60", b"2958466", b"hidden"]
+
+
+def mangled_within(chance, book):
+    """The archive is sound, so the damage reaches the parsers: a value or an attribute is odd."""
+    file = BytesIO()
+    with zipfile.ZipFile(BytesIO(book)) as sound, zipfile.ZipFile(file, "w") as spoilt:
+        parts = [name for name in sound.namelist() if re.search("sheet|styles|book|Strings", name)]
+        victims = ["xl/worksheets/sheet1.xml", *chance.sample(parts, chance.randint(0, 1))]
+        for name in sound.namelist():
+            text = sound.read(name)
+            for _ in range(victims.count(name)):
+                at = chance.choice(list(re.finditer(rb'(?<==")[^":]*(?=")|(?<=>)[^<]+', text)))
+                text = text[: at.start()] + chance.choice(ODD_IN_XML) + text[at.end() :]
+            spoilt.writestr(name, text)
+    return file.getvalue()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning:openpyxl.*")
 def test_no_mangled_file_crashes_the_reader():
     chance, outcomes = random.Random(6), set()
-    odd = [
-        '"',
-        ",",
-        ";",
-        "\n",
-        "\x00",
-        "9" * 400,
-        "1e999",
-        "nan",
-        "٣",
-        "²",
-        "=",
-        "'",
-        "-",
-        "/",
-        ".",
-    ]
     for kind, sample in SAMPLES.items():
         assert values(sample.encode(), kind)
-        book = workbook(Sheet=[line.split(",") for line in sample.splitlines()])
-        for turn in range(150):
-            data = bytearray(book if turn % 15 == 0 else sample.encode())
-            for _ in range(chance.randint(1, 3)):
-                at = chance.randrange(len(data) // 3, len(data) + 1)
-                piece = (
-                    chance.choice(odd).encode() if chance.random() < 0.9 else chance.randbytes(2)
-                )
-                data[at : at + chance.randint(0, 4)] = piece
-            found = read(bytes(data), kind)
+        lines = [line.split(",") for line in sample.splitlines()]
+        typed = [[float(c) if re.fullmatch(r"[\d.]+", c) else c for c in line] for line in lines]
+        book = workbook(Sheet=[*lines, typed[1], [date(2030, 2, 1)] * len(lines[0])])
+        texts = [sample.encode(encoding) for encoding in ("utf-8", "utf-8", "gb18030", "utf-16")]
+        for turn in range(120 * ROUNDS):
+            if turn % 8 == 1:
+                data = mangled_within(chance, book)
+            else:
+                data = book if turn % 20 == 0 else chance.choice(texts)
+                data = mangled(chance, data, ODD, start=len(data) // 3)
+            found = read(data, kind)
             plan(KINDS[kind], found.rows, [])
+            # A lone surrogate in a cell would be found only here.
+            msgspec.json.Encoder(enc_hook=str).encode([found.rows, found.problems])
             outcomes.add(bool(found.problems))
     assert outcomes == {True, False}
