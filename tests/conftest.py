@@ -12,6 +12,7 @@ from core.migrate import migrate
 from server.cli.embedded.stores import open_stores, scratch_dir
 from tests.kit.cluster import Cluster
 from tests.kit.databases import Copies, create_database, drop_database
+from tests.kit.described import watching
 from tests.kit.mall import MallScene
 from tests.kit.money import MoneyScene
 from tests.kit.scene import Scene
@@ -71,8 +72,10 @@ def database_url(copies):
 @pytest.fixture
 async def cluster(stores, database_url, caplog):
     """Starts nodes. An error in their log fails the test, unless it calls `caplog.clear()`."""
-    async with AsyncExitStack() as stack:
-        yield Cluster(stack, database_url, stores.redis_url)
+    with watching() as misfits:
+        async with AsyncExitStack() as stack:
+            yield Cluster(stack, database_url, stores.redis_url)
+    assert not misfits, "The API's description lacks these."
     logged = caplog.get_records("setup") + caplog.get_records("call")
     assert not [record.getMessage() for record in logged if record.levelno >= logging.ERROR]
 
