@@ -79,7 +79,11 @@ async def post_code(node: Node, request: web.Request, tx: Tx, body: CodeWish) ->
     return await send_sign_in_code(tx, node.audience, body, node.config.language, address)
 
 
-@route("POST /v1/sign-in/phone", NO_TOKEN, refusals=(Code.RATE_LIMITED, Code.WRONG_CODE))
+@route(
+    "POST /v1/sign-in/phone",
+    NO_TOKEN,
+    refusals=(Code.RATE_LIMITED, Code.WRONG_CODE, Code.ALREADY_EXISTS),
+)
 async def post_phone(node: Node, request: web.Request, tx: Tx, body: PhoneProof) -> Entry:
     """Sign a customer or a worker in by that code
 
@@ -100,7 +104,11 @@ async def post_invitation_read(tx: Tx, body: InvitationSecret) -> Invitee:
     return await read_invitation(tx, body.secret)
 
 
-@route("POST /v1/invitations/accept", NO_TOKEN, refusals=(Code.ALREADY_EXISTS, Code.RATE_LIMITED))
+@route(
+    "POST /v1/invitations/accept",
+    NO_TOKEN,
+    refusals=(Code.ALREADY_EXISTS, Code.RATE_LIMITED, Code.UNAUTHENTICATED),
+)
 async def post_invitation_accept(node: Node, body: ChosenPassword) -> Token:
     """Set a password by an invitation, and sign in"""
     return await accept_invitation(node.transactions, body)
