@@ -73,8 +73,8 @@ class Town:
 class Call(NamedTuple):
     name: str
     make: Callable[[Town, int], Awaitable[object]]
-    per_second: float = 40
-    count: int = 100
+    per_second: float = 10
+    count: int = 40
 
 
 async def _book(town: Town, n: int) -> None:
@@ -124,9 +124,9 @@ _FREE = "service_id={stage.service_id}&city_id={stage.city_id}&lat={lat}&lng={ln
 
 # In this order: later ones use the bookings of earlier ones.
 CALLS = [
-    Call("Book", _book, 20),
-    Call("Grab", _by("merchants", "POST /v1/bookings/{booking}/grab"), 20),
-    Call("Confirm", _by("merchants", "POST /v1/bookings/{booking}/confirm"), 20),
+    Call("Book", _book),
+    Call("Grab", _by("merchants", "POST /v1/bookings/{booking}/grab")),
+    Call("Confirm", _by("merchants", "POST /v1/bookings/{booking}/confirm")),
     Call("Poll", _by("customers", "GET /v1/bookings/{booking}/progress")),
     Call("List: a customer's", _by("customers", _LIST)),
     Call("List: a merchant's", _by("merchants", _LIST)),
@@ -150,7 +150,7 @@ CALLS = [
     Call("A merchant, with its breaches", _by("merchants", "GET /v1/merchants/{me}")),
     Call("A merchant's balance", _by("merchants", "GET /v1/merchants/{me}/balance")),
     Call("Unread notices", _by("customers", "GET /v1/notices/unread")),
-    Call("Rate, with new stars", _rate, 20),
+    Call("Rate, with new stars", _rate),
     *(
         Call(f"Task: {name}", _by("admin", f"POST /v1/tasks/{name}/run"), 10, 20)
         for name in ("release_stale", "series", "auto_assign")
