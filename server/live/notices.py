@@ -12,6 +12,8 @@ from server.live.wire import Message
 
 # News may come twice, within seconds. This many of the latest ids are kept to tell a repeat by.
 _REMEMBERED = 20_000
+# One that is dropped is still in its inbox.
+_MOST_WAITING = 100_000
 
 
 class NoticeRelay:
@@ -27,7 +29,7 @@ class NoticeRelay:
         self._told: OrderedDict[str, None] = OrderedDict()
 
     def heard(self, notice: Notice) -> None:
-        if self._readers(notice):
+        if len(self._waiting) < _MOST_WAITING and self._readers(notice):
             self._waiting.add(notice)
 
     def _readers(self, notice: Notice) -> list[Session]:

@@ -22,6 +22,7 @@ from server.live.acks import Acks
 from server.live.incoming import COMMANDS, MESSAGES, AckMessage, Seen, StaffingMessage
 from server.live.sessions import Session
 from server.live.wire import Message
+from server.pressure.rates import Rates
 
 MAX_UNANSWERED = 1000
 
@@ -45,6 +46,7 @@ class Requests:
         "_background",
         "_grabs",
         "_queue",
+        "_rates",
         "_referee",
         "_session",
         "_transactions",
@@ -57,7 +59,9 @@ class Requests:
         transactions: Transactions,
         acks: Acks,
         background: Background,
+        rates: Rates,
     ) -> None:
+        self._rates = rates
         self._session = session
         self._referee = referee
         self._transactions = transactions
@@ -74,6 +78,7 @@ class Requests:
 
     def take(self, type: str, ref: str | None, fields: dict[str, Any]) -> None:
         actor = self._session.actor
+        self._rates.spend(actor)
         if len(self._grabs) + len(self._queue or ()) >= MAX_UNANSWERED:
             raise Refusal(Code.RATE_LIMITED, f"{MAX_UNANSWERED} requests await their answers.")
         if type not in MESSAGES:

@@ -33,7 +33,7 @@ export function Watch() {
     if (waits && !noticed.has(booking.id)) ring();
     noticed[waits ? "add" : "delete"](booking.id);
   });
-  // No message tells of the turn between open and resting.
+  // No message tells of a change to its name, its services or its workers.
   useEffect(() => {
     const refresh = quietly(loadBusiness);
     const timer = setInterval(() => document.hidden || refresh(), REFRESH_MS[isAdmitted() ? "admitted" : "applying"]);

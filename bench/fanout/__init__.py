@@ -1,0 +1,1 @@
+"""Offers to thousands of sockets, beside other servers."""

@@ -1,0 +1,1 @@
+"""Other servers that carry news to sockets, and one kind of client for them and Doorstep."""

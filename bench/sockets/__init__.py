@@ -1,0 +1,1 @@
+"""Ten thousand sockets: idle beside other servers, and all connecting at once."""

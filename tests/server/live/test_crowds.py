@@ -1,0 +1,49 @@
+"""Many apps at once: what they share must never mix them up."""
+
+import asyncio
+
+from server.live import sessions
+from tests.kit.app import App
+from tests.kit.waiting import eventually
+
+
+async def test_apps_that_connect_together_each_get_their_own_snapshot_and_alerts(scene):
+    busy, other = await scene.add_merchant(), await scene.add_merchant()
+    first, second = await scene.confirmed(busy, "10:00"), await scene.confirmed(other, "15:00")
+    morning, afternoon = await scene.book("10:00"), await scene.book("15:00")
+    callers = [busy, other, *busy.workers, *other.workers, scene.customer]
+    callers.append(await scene.add_customer())
+    ids = [booking["id"] for booking in (first, second, morning, afternoon)]
+
+    apps = await asyncio.gather(
+        *(caller.connect(format) for format in ("json", "msgpack") for caller in callers)
+    )
+
+    held = [{ids[0]}, {ids[1]}, {ids[0]}, {ids[1]}, set(ids), set()]
+    assert [{*app.bookings, *app.schedule} for app in apps] == held * 2
+    for app, free_for in zip(apps, (afternoon, morning), strict=False):
+        await eventually(lambda app=app: app.heard("alert"))
+        assert {alert["booking_id"] for alert in app.heard("alert")} == {free_for["id"]}
+
+
+async def test_a_caller_with_too_many_sockets_is_told_busy(scene, monkeypatch):
+    monkeypatch.setattr(sessions, "MAX_PER_CALLER", 1)
+    admitted = [await one.connect() for one in (scene.customer, scene.admin, scene.admin)]
+
+    extra = await App.open(scene.node)
+    await extra.send({"type": "hello", "token": scene.customer.token})
+
+    assert await extra.closed() == 4002
+    for app in admitted:
+        await app.caught_up()
+
+
+async def test_a_merchant_hears_that_it_was_suspended_and_approved(scene):
+    merchant = await scene.add_merchant()
+    app = await merchant.connect()
+
+    await scene.admin.post(f"/v1/merchants/{merchant.id}/suspend", reason="Complaints")
+    await scene.admin.post(f"/v1/merchants/{merchant.id}/approve")
+
+    await eventually(lambda: len(app.heard("shop")) == 2)
+    assert [told["merchant_state"] for told in app.heard("shop")] == ["suspended", "approved"]
