@@ -84,6 +84,10 @@ class Cache(Generic[K, V]):
             raise outcome
         return outcome
 
+    def held(self, key: K) -> V | None:
+        """For news that can bring a value up to date in place, and otherwise must `forget` it."""
+        return self._found.get(key)
+
     def forget(self, key: K) -> None:
         self._found.pop(key, None)
         self._missed.pop(key, None)

@@ -23,7 +23,7 @@ class Caches:
             "products": self.shelves.forget_all,
         }
         bus.subscribe(CATALOGUE_CHANGED, lambda part: self._parts[part]())
-        bus.subscribe(MERCHANT_CHANGED, self.directory.forget_merchant)
+        bus.subscribe(MERCHANT_CHANGED, self.directory.merge_merchant)
         bus.subscribe(BOOKING_CHANGED, self.front_page.popularity.heard)
         bus.after_gap(self._forget_all)
 

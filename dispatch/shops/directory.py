@@ -1,6 +1,7 @@
 """Cities, services and merchants as a node caches them for reading: without any price."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from math import degrees
 
 from msgspec import Struct
@@ -43,12 +44,24 @@ class Sellers:
     """The merchants of one city, by id."""
 
     def __init__(self, merchants: list[Merchant]) -> None:
-        self.all = merchants
-        self._trading = list(filter(is_trading, merchants))
-        self._sold = {id for merchant in self._trading for id in merchant.service_ids}
+        self.all = {merchant.id: merchant for merchant in merchants}
 
     def __len__(self) -> int:
         return len(self.all)
+
+    @cached_property
+    def _trading(self) -> list[Merchant]:
+        return list(filter(is_trading, self.all.values()))
+
+    @cached_property
+    def _sold(self) -> set[str]:
+        return {id for merchant in self._trading for id in merchant.service_ids}
+
+    def merge(self, merchant: Merchant) -> None:
+        if merchant.version > self.all[merchant.id].version:
+            self.all[merchant.id] = merchant
+            for derived in ("_trading", "_sold"):
+                vars(self).pop(derived, None)
 
     def trading_at(self, place: Location | None) -> Iterator[Merchant]:
         for m in self._trading:
@@ -73,7 +86,7 @@ async def _all_services(conn: Conn, _: None) -> list[Unpriced]:
 
 
 async def _sellers(conn: Conn, city_id: str) -> Sellers:
-    return Sellers(await MERCHANTS.select(conn, "WHERE city_id = $1 ORDER BY id", city_id))
+    return Sellers(await MERCHANTS.select(conn, "WHERE city_id = $1", city_id))
 
 
 async def with_prices(conn: Conn, services: list[Unpriced]) -> list[Service]:
@@ -113,9 +126,16 @@ class Directory:
         self.service.forget_all()
         self.services.forget_all()
 
-    def forget_merchant(self, merchant: Merchant) -> None:
-        self.merchant.forget(merchant.id)
-        self.sellers.forget(merchant.city_id)
+    def merge_merchant(self, merchant: Merchant) -> None:
+        """The news is the whole row, so one shop's change need not cost a load of its city."""
+        if rows := self.merchant.held(merchant.id):
+            rows[0] = max(rows[0], merchant, key=lambda one: one.version)
+        else:
+            self.merchant.forget(merchant.id)
+        if (sellers := self.sellers.held(merchant.city_id)) and merchant.id in sellers.all:
+            sellers.merge(merchant)
+        else:
+            self.sellers.forget(merchant.city_id)
         # An applicant may have come from another city, which the news does not name.
         if merchant.state == "pending" and merchant.version > 1:
             self.sellers.forget_all()

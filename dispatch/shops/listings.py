@@ -138,10 +138,11 @@ async def list_merchants(
 ) -> Page[ListedMerchant]:
     place, wanted = filters.place(), await _on_sale(directory, filters)
     shows_all = filters.service_id is None and place is None
+    shows_any_state = shows_all and actor.is_operator
     shown = (
         merchant
         for city in (await _sellers(directory, filters)).values()
-        for merchant in (city.all if shows_all and actor.is_operator else city.trading_at(place))
+        for merchant in (city.all.values() if shows_any_state else city.trading_at(place))
         if shows_all or not wanted.isdisjoint(merchant.service_ids)
     )
     page = filters.cut(shown, lambda merchant: merchant.id)

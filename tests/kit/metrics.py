@@ -1,0 +1,23 @@
+"""What a node says at /metrics. Nodes in one process share their counters."""
+
+from prometheus_client.parser import text_string_to_metric_families
+
+
+class Scrape:
+    def __init__(self, text):
+        self.families = list(text_string_to_metric_families(text))
+
+    def __call__(self, name, **labels):
+        """The sum of the series that have these labels, or None if there is none."""
+        values = [
+            sample.value
+            for family in self.families
+            for sample in family.samples
+            if sample.name == f"doorstep_{name}" and labels.items() <= sample.labels.items()
+        ]
+        return sum(values) if values else None
+
+
+async def scrape(node):
+    async with node.http.get("/metrics", raise_for_status=True) as response:
+        return Scrape(await response.text())
