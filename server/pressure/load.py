@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from prometheus_client import Counter, Gauge
+from prometheus_client import Counter, Gauge, Histogram
 
 from core.refusals import Code
 from server.pressure.later import TryLater
@@ -22,6 +22,11 @@ STRAINED_FOR_S, STRAINED_LOOKS = 3.0, 10
 SHED_FOR_S = 2.0
 _LOOK_EVERY_S = 0.1
 
+_LAG = Histogram(
+    "doorstep_loop_lag_seconds",
+    "How late the event loop ran a timer",
+    buckets=(0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10),
+)
 _IN_HAND = Gauge("doorstep_requests_in_hand", "Requests that use or await the database")
 _OVERLOADED = Gauge("doorstep_overloaded", "1 while reports and catalogue reads are shed")
 SHED = Counter("doorstep_requests_shed", "Requests and connections turned away", ["kind"])
@@ -66,6 +71,7 @@ class Load:
 
     def judge(self, now: float, lag_s: float) -> None:
         self.lag_s = lag_s
+        _LAG.observe(lag_s)
         if lag_s < STRAINED_LAG_S and self.in_hand < STRAINED_IN_HAND:
             self._strained_looks = 0
         else:
