@@ -5,6 +5,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Any
 
 from aiohttp import WSMsgType, hdrs, web
@@ -53,6 +54,9 @@ class Endpoint:
         self.is_closing = False
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
+        if (transport := request.transport) is None or transport.is_closing():
+            # It gave up while it waited to be accepted, as many do in a storm.
+            return web.Response(status=HTTPStatus.REQUEST_TIMEOUT)
         format, wish = _negotiate(request), _wish(request)
         ws: web.WebSocketResponse[bool] = web.WebSocketResponse(
             protocols=[format.subprotocol],
@@ -63,7 +67,7 @@ class Endpoint:
             # The outlet keeps its own limit, and a send must never wait.
             writer_limit=2**62,
         )
-        if not ws.can_prepare(request).ok or (transport := request.transport) is None:
+        if not ws.can_prepare(request).ok:
             raise Refusal(Code.INVALID, "This path takes only a WebSocket upgrade.")
         raw = transport.get_extra_info("socket")
         raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
