@@ -103,7 +103,7 @@ def test_each_alert_fires_on_its_trouble_and_rests_short_of_it(promtool, tmp_pat
         for series, fires in zip(both, (True, False), strict=True)
     ]
     file = tmp_path / "tests.yml"
-    plan = {"rule_files": [str(ALERTS)], "evaluation_interval": "5m", "tests": tests}
+    plan = {"rule_files": [str(ALERTS)], "evaluation_interval": "10m", "tests": tests}
     file.write_text(yaml.safe_dump(plan))
     run(promtool, "test", "rules", file)
 
