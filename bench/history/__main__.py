@@ -44,7 +44,7 @@ async def open_town(stack: AsyncExitStack, stores: Stores, bookings: int) -> Tow
 
 async def measure(call: Call, towns: list[Town]) -> list[list[float]]:
     """On a schedule. Each town's waits in milliseconds, from when their calls were due."""
-    warm_up = round(call.count * _WARM_UP_SHARE)
+    warm_up = round(call.times * _WARM_UP_SHARE)
     waits: list[list[float]] = [[] for _ in towns]
 
     async def timed(turn: int, n: int, due: float) -> None:
@@ -54,7 +54,7 @@ async def measure(call: Call, towns: list[Town]) -> list[list[float]]:
 
     began = time.monotonic()
     async with asyncio.TaskGroup() as calls:
-        for n in range(warm_up + call.count):
+        for n in range(warm_up + call.times):
             for turn in range(len(towns)):
                 due = began + (n + turn / len(towns)) / call.per_second
                 await asyncio.sleep(due - time.monotonic())

@@ -74,7 +74,7 @@ class Call(NamedTuple):
     name: str
     make: Callable[[Town, int], Awaitable[object]]
     per_second: float = 10
-    count: int = 40
+    times: int = 40
 
 
 async def _book(town: Town, n: int) -> None:

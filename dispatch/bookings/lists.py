@@ -35,8 +35,9 @@ _PARTY = {
     "customer": "customer_id = {}",
     "merchant": "merchant_id = {}",
     # Through the merchant's indexes, which give a page without reading the worker's whole past.
+    # Given `= ANY`, the planner expects few rows, and fetches all of the merchant's to sort them.
     "worker": """merchant_id = (SELECT merchant_id FROM workers WHERE id = {0})
-                 AND {0} = ANY(worker_ids) AND confirmed_at IS NOT NULL""",
+                 AND array_position(worker_ids, {0}) IS NOT NULL AND confirmed_at IS NOT NULL""",
 }
 
 
