@@ -19,7 +19,7 @@ _OUTCOMES = ("hit", "load", "shared")
 
 
 @click.command()
-@click.option("--seconds", type=click.IntRange(1, 3600), default=180, show_default=True)
+@click.option("--seconds", type=click.IntRange(1, 3600), default=300, show_default=True)
 def main(seconds: int) -> None:
     """Runs a new demo at its usual pace, and reads /metrics. The cold start counts."""
     with socket.create_server(("127.0.0.1", 0)) as free:
