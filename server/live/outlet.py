@@ -16,7 +16,8 @@ _DRAINED_BYTES = 64 * 1024
 _DRAIN_WITHIN_S = 30
 _CLOSE_WITHIN_S = 5
 _SOCKETS_PER_TURN = 64
-_SLOWEST_FLUSH_S = 0.05
+# However slow a pass is, a rest follows, or it would starve the requests that make the news.
+_LONGEST_REST_S = 0.04
 
 _CLOSED = Counter("doorstep_sockets_closed", "Sockets that the server closed", ["why"])
 _FRAMES = Counter("doorstep_socket_frames", "Frames flushed to sockets")
@@ -58,7 +59,7 @@ class Flusher:
         await self._flush(outlets)
         _PASSES.observe(took := time.monotonic() - began)
         if len(outlets) > _SOCKETS_PER_TURN:
-            await asyncio.sleep(min(took, _SLOWEST_FLUSH_S - took))
+            await asyncio.sleep(min(took, _LONGEST_REST_S))
 
 
 class Outlet:
