@@ -2,14 +2,13 @@
 
 from decimal import Decimal
 
-from babel.numbers import get_currency_precision
-
+from core.currencies import decimals_of
 from core.notices import Wording
 from core.settings import Settings
 
 
 def major_units(amount: int, currency: str) -> Decimal:
-    return Decimal(amount).scaleb(-get_currency_precision(currency))
+    return Decimal(amount).scaleb(-decimals_of(currency))
 
 
 def money(amount: int, settings: Settings) -> str:

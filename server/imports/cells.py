@@ -10,9 +10,10 @@ from functools import cache
 from typing import Literal, NamedTuple, TypeVar
 
 from babel import Locale
-from babel.numbers import get_currency_precision, get_currency_symbol, parse_decimal
+from babel.numbers import get_currency_symbol, parse_decimal
 from dateutil import parser
 
+from core.currencies import decimals_of
 from core.fields import YEARS
 from core.hours import check_hours
 from core.phones import international
@@ -152,7 +153,7 @@ def money(cell: object, how: Conventions) -> int:
         cell = folded(shown(cell))
         for sign in currency_signs(currency):
             cell = cell.removeprefix(sign).removesuffix(sign)
-    places = get_currency_precision(currency)
+    places = decimals_of(currency)
     amount = number(cell, how, 0, 10 ** (11 - places)).scaleb(places)
     if amount != int(amount):
         raise Unfit(

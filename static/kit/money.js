@@ -6,9 +6,11 @@ import { locale, number } from "./words.js";
 let made;
 
 function format() {
-  const { currency } = about;
+  const { currency, currency_decimals: digits } = about;
   if (made?.currency !== currency) {
-    const it = new Intl.NumberFormat(locale, { style: "currency", currency, currencyDisplay: "narrowSymbol" });
+    // Browsers disagree on some currencies' decimals, so the server's count holds.
+    const decimals = { minimumFractionDigits: digits, maximumFractionDigits: digits };
+    const it = new Intl.NumberFormat(locale, { style: "currency", currency, currencyDisplay: "narrowSymbol", ...decimals });
     made = { currency, it, digits: it.resolvedOptions().maximumFractionDigits };
   }
   return made;

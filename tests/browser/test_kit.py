@@ -62,5 +62,6 @@ async def test_values_survive_being_shown_and_a_lost_answer_books_nothing_twice(
     assert [one["id"] for one in await scene.customer.items("/v1/bookings")] == [retried]
     assert await run(book, scene.wish()) != retried
 
-    yen = "kit.about.currency = 'JPY'; return [kit.money(1200), kit.parseMoney('1200')]"
+    yen = """Object.assign(kit.about, {currency: 'JPY', currency_decimals: 0});
+        return [kit.money(1200), kit.parseMoney('1200')]"""
     assert await run(yen) == ["¥1,200", 1200]

@@ -3,9 +3,9 @@
 import logging
 from typing import Any
 
-from babel.numbers import get_currency_precision
 from msgspec import Struct
 
+from core.currencies import decimals_of
 from ledger.money.gateways import Outcome, Standing
 from ledger.money.providers.hearing import is_id
 from ledger.money.providers.rejections import one_line
@@ -25,7 +25,7 @@ _REPAID_ALREADY = ("charge_disputed", "charge_already_refunded", "refund_dispute
 
 def scale(currency: str) -> int:
     """Stripe's units in one of the ledger's: it counts hundredths of ISK or HUF, and we do not."""
-    more = _DECIMALS.get(currency, 2) - get_currency_precision(currency)
+    more = _DECIMALS.get(currency, 2) - decimals_of(currency)
     return int(10 ** max(more, 0))
 
 

@@ -6,6 +6,7 @@ from aiohttp import web
 from msgspec import Struct
 
 from core.actors import Actor
+from core.currencies import decimals_of
 from core.languages import Language
 from core.refusals import Code
 from core.transactions import Tx
@@ -44,6 +45,7 @@ class About(Struct):
     sandbox: bool
     demo: bool
     currency: str
+    currency_decimals: int
     phone_region: str
     language: Language
     now: datetime
@@ -60,6 +62,7 @@ async def get_about(node: Node) -> About:
         # Only the demo adds a route of its own: its doors.
         demo=bool(node.config.extra_routes),
         currency=settings.currency,
+        currency_decimals=decimals_of(settings.currency),
         phone_region=settings.phone_region,
         language=node.config.language,
         now=node.clock.now(),

@@ -6,8 +6,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
-from babel.numbers import get_currency_precision
-
+from core.currencies import decimals_of
 from core.languages import Language
 from core.settings import Settings
 
@@ -54,7 +53,7 @@ class Locale:
     """The reader's language, and the currency and time zone of settlement."""
 
     def __init__(self, language: Language, settings: Settings) -> None:
-        self.decimals = get_currency_precision(settings.currency)
+        self.decimals = decimals_of(settings.currency)
         self._language = language
         self._zone = ZoneInfo(settings.settlement_timezone)
         self._units: dict[Kind, str] = {"money": settings.currency, "time": self._zone.key}

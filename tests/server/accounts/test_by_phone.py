@@ -104,3 +104,6 @@ async def test_in_earnest_a_sent_code_is_kept_nowhere_and_an_address_is_limited(
         assert await node.admin.outcome(f"GET {path}") == "not_found"
     about = await stranger(node).get("/v1/about")
     assert (about["sandbox"], about["demo"], about["payment_methods"]) == (False, False, ["wallet"])
+    await node.admin.put("/v1/settings/currency", value="HUF")
+    decimals = about["currency_decimals"], (await node.admin.get("/v1/about"))["currency_decimals"]
+    assert decimals == (2, 0)
