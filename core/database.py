@@ -35,12 +35,20 @@ OUTAGES = (
     asyncpg.LockNotAvailableError,
     asyncpg.IdleInTransactionSessionTimeoutError,
     asyncpg.ReadOnlySQLTransactionError,
+    asyncpg.PostgresSystemError,
+    # What a new connection meets while a password is rotated, or the database is restored.
+    asyncpg.InvalidAuthorizationSpecificationError,
+    asyncpg.InvalidCatalogNameError,
+    # A newer node has migrated a table. asyncpg prepares again, but not within a transaction.
+    asyncpg.InvalidCachedStatementError,
 )
 
 _SESSION = {
     "application_name": "doorstep",
     "timezone": "UTC",
     "jit": "off",
+    # Whatever the server's default: a command must see what committed while it awaited a lock.
+    "default_transaction_isolation": "read committed",
     "lock_timeout": "3s",
     # A paused node must not keep its locks.
     "idle_in_transaction_session_timeout": "10s",
@@ -70,7 +78,7 @@ class Database:
     @classmethod
     async def open(cls, url: str, size: int, tuning: dict[str, str] | None = None) -> "Database":
         share = cls()
-        share._pool = await asyncpg.create_pool(
+        share._pool = await asyncpg.create_pool(  # type: ignore[call-overload]
             url,
             min_size=0,
             max_size=size,
@@ -78,6 +86,8 @@ class Database:
             init=share._forget_closed,
             reset=share._put_back,
             timeout=5,
+            # After a failover, a name may still lead to the old primary, which is now a standby.
+            target_session_attrs="primary",
             server_settings=_SESSION | (tuning or {}),
         )
         return share
@@ -103,6 +113,10 @@ class Database:
                         conn.terminate()
                     if limit.expired():
                         self._drop_idle()
+                    raise
+                except asyncpg.ReadOnlySQLTransactionError:
+                    # Connections are kept for good, and these may never be writable again.
+                    await self._pool.expire_connections()
                     raise
         except OUTAGES as error:
             raise Refusal(Code.UNAVAILABLE) from error

@@ -9,6 +9,7 @@ from msgspec import Struct
 from core.database import Conn
 
 MIGRATING = int.from_bytes(b"doorstep")
+OLDEST_POSTGRESQL = 14
 
 
 class UnfitDatabase(Exception):
@@ -34,10 +35,19 @@ def shipped() -> list[Migration]:
 async def migrate(url: str, migrations: list[Migration] | None = None) -> None:
     conn = await asyncpg.connect(url, timeout=10)
     try:
+        _check_server(conn)
         await conn.execute("SELECT pg_advisory_lock($1)", MIGRATING)
         await _apply(conn, shipped() if migrations is None else migrations)
     finally:
         await conn.close()
+
+
+def _check_server(conn: Conn) -> None:
+    """Either mistake would let a node start, and fail only at some later request."""
+    if conn.get_server_version().major < OLDEST_POSTGRESQL:
+        raise UnfitDatabase(f"Doorstep needs PostgreSQL {OLDEST_POSTGRESQL} or newer.")
+    if (encoding := conn.get_settings().server_encoding) != "UTF8":
+        raise UnfitDatabase(f"The database's encoding is {encoding}. Create it with UTF8.")
 
 
 async def _apply(conn: Conn, migrations: list[Migration]) -> None:

@@ -3,7 +3,8 @@
 local expiry_ms = ARGV[#ARGV]
 local granted = {}
 for i, key in ipairs(KEYS) do
-    local holder = redis.call("SET", key, ARGV[i], "NX", "GET", "PX", expiry_ms)
-    granted[i] = (not holder or holder == ARGV[i]) and 1 or 0
+    -- Two calls, since Redis 6 refuses a SET with both NX and GET.
+    local is_new = redis.call("SET", key, ARGV[i], "NX", "PX", expiry_ms)
+    granted[i] = (is_new or redis.call("GET", key) == ARGV[i]) and 1 or 0
 end
 return granted

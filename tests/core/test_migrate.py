@@ -1,10 +1,13 @@
 """Migrations are applied once each, and a node refuses a database that does not fit it."""
 
 import asyncio
+import secrets
+from urllib.parse import urlsplit
 
 import asyncpg
 import pytest
 
+from core import migrate as migrating
 from core.migrate import Migration, UnfitDatabase, migrate, shipped
 from tests.kit.databases import create_database, drop_database
 
@@ -59,3 +62,15 @@ async def test_a_database_is_a_sandbox_for_life_or_never(cluster, sandbox):
 
     with pytest.raises(UnfitDatabase, match="sandbox"):
         await cluster.start_node(sandbox=not sandbox)
+
+
+async def test_an_old_server_or_another_encoding_is_refused(stores, cluster, monkeypatch):
+    conn, name = await cluster.connect(), f"doorstep_test_{secrets.token_hex(6)}"
+    await conn.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING LATIN1 LOCALE 'C'")
+    cluster.stack.push_async_callback(drop_database, stores.database_url, name)
+    with pytest.raises(UnfitDatabase, match="encoding is LATIN1"):
+        await migrate(urlsplit(stores.database_url)._replace(path=f"/{name}").geturl())
+
+    monkeypatch.setattr(migrating, "OLDEST_POSTGRESQL", 99)
+    with pytest.raises(UnfitDatabase, match="PostgreSQL 99 or newer"):
+        await migrate(cluster.database_url)
