@@ -24,6 +24,7 @@ _TEXT_LENGTH = 2000
 _INERT = {ord(mark): ord(mark) + 0xFEE0 for mark in "<>[]@&*~`"}
 
 _FEISHU_PASSING = {"11232": timedelta(minutes=1)}
+_FEISHU_CROWDED = _FEISHU_PASSING | {"9499": timedelta(minutes=1)}
 _DINGTALK_PASSING = {
     "-1": timedelta(),
     "410100": timedelta(minutes=10),
@@ -54,7 +55,9 @@ class Feishu:
             message |= {"timestamp": seconds, "sign": _sign(f"{seconds}\n{secret}", "")}
         answer = await ask(self._client, URL(self._robot.url), message, _FeishuAnswer)
         if answer.code:
-            raise refused(answer.code, answer.msg, _FEISHU_PASSING)
+            # 9499 stands for a malformed request too, so only its words tell a rate limit.
+            waits = _FEISHU_CROWDED if "too many" in answer.msg else _FEISHU_PASSING
+            raise refused(answer.code, answer.msg, waits)
 
 
 class DingTalk:

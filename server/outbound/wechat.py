@@ -29,6 +29,7 @@ _CUT_AT = {"character_string": 32, "number": 32, "letter": 32, "phone_number": 1
 _SHORTENED_TO = {"name": 10}
 _USUAL_LENGTH = 20
 _WALL_TIME = re.compile(r"(\d{4})-0?(\d+)-0?(\d+) (\d\d:\d\d)")
+_MONEY = re.compile(r"([\d.]+) ([A-Z]{3})")
 
 
 class _Answer(Struct):
@@ -106,6 +107,9 @@ def _fitted(name: str, value: str) -> str:
     type = name.rstrip("0123456789")
     if type in ("time", "date") and (time := _WALL_TIME.fullmatch(value)):
         return "{}年{}月{}日 {}".format(*time.groups())
+    if type == "amount" and (money := _MONEY.fullmatch(value)):
+        # WeChat takes a number with one sign before it or 元 after it, but no currency's code.
+        return money[1] + ("元" if money[2] == "CNY" else "")
     if type in _CUT_AT:
         return value[: _CUT_AT[type]]
     return one_line(value, _SHORTENED_TO.get(type, _USUAL_LENGTH))

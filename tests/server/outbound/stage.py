@@ -54,8 +54,7 @@ async def sms_account(cluster, **changes):
 
 async def wechat_account(cluster, **changes):
     wechat = await standins.WeChat().start(cluster.stack)
-    fields = {"thing1": "service", "time2": "time", "character_string3": "subject_id"}
-    templates = {"visit": p.Template("the-template", fields | {"thing4": "merchant"})}
+    templates = {"visit": p.Template("the-template", {"thing1": "service", "time2": "time"})}
     usual = p.WeChatAccount(wechat.APP_ID, wechat.SECRET, templates, wechat.url)
     return wechat, replace(usual, **changes)
 

@@ -118,6 +118,7 @@ class WeChat(Web):
             return {"errcode": 43004, "errmsg": "require subscribe"}
         shapes = {"thing": r".{1,20}", "time": r"\d{4}年\d\d?月\d\d?日 \d\d:\d\d"}
         shapes["character_string"] = r"[!-~]{1,32}"
+        shapes["amount"] = r"[¥$]?\d{1,10}(\.\d+)?元?"
         for name, variable in body["data"].items():
             if not re.fullmatch(shapes[name.rstrip("0123456789")], variable["value"]):
                 return {"errcode": 47003, "errmsg": f"argument invalid! data.{name}.value invalid"}

@@ -55,6 +55,11 @@ async def test_each_rate_limit_is_waited_out_for_as_long_as_it_lasts(cluster):
         assert (len(feishu.taken), len(dingtalk.taken)) == taken
     assert len({json.loads(body)["msgUuid"] for _, body in dingtalk.calls}) == 1
 
+    for words, state in (("Bad Request", "failed"), ("too many request", "pending")):
+        feishu.script = [{"code": 9499, "msg": words}]
+        await stage.send(stage.admin)
+        assert await stage.fate("feishu") == (state, 1, f"9499: {words}")
+
 
 async def test_turns_are_spaced_so_that_no_minute_holds_more_than_dingtalks_twenty(cluster):
     conn = await cluster.connect()

@@ -2,6 +2,9 @@
 
 import json
 
+from core.settings import Settings
+from ledger.money.wordings import money
+from server.outbound.providers import Template
 from tests.server.outbound.stage import VISIT, Stage, wechat_account
 
 
@@ -13,17 +16,20 @@ async def follower_on(cluster, **changes):
 
 
 async def test_a_notice_is_fitted_to_its_template_and_one_without_is_not_sent(cluster):
-    stage, wechat = await follower_on(cluster)
+    fields = {"thing1": "service", "time2": "time", "character_string3": "subject_id"}
+    fields |= {"thing4": "merchant", "amount5": "amount"}
+    stage, wechat = await follower_on(cluster, templates={"visit": Template("its-id", fields)})
     await stage.send(stage.customer, VISIT._replace(kind="other"))
     assert await stage.admin.items("/v1/deliveries", channel="wechat") == []
 
-    await stage.send(stage.customer, service="全屋\n" + "🧹" * 20)
+    await stage.send(stage.customer, service="全屋\n" + "🧹" * 20, amount=money(120050, Settings()))
     [message] = wechat.taken
     assert {name: variable["value"] for name, variable in message["data"].items()} == {
         "thing1": "全屋 " + "🧹" * 8 + "…",
         "time2": "2030年1月7日 09:30",
         "character_string3": "bkg_1",
         "thing4": "-",
+        "amount5": "1200.50元",
     }
 
 

@@ -17,10 +17,18 @@ MAX_PLACES = 2000
 # Unless told otherwise, OSRM refuses more than 100 × 100 cells. Some of its kind count places.
 _BLOCK = 50
 _AT_ONCE = 4
+# OSRM moves a place to its nearest road however far that is, so places off its map meet in one.
+_OFF_THE_MAP_M = 1000
+
+
+class _Waypoint(msgspec.Struct):
+    distance: float = 0
 
 
 class _Table(msgspec.Struct):
     durations: list[list[float | None]]
+    sources: list[_Waypoint] = []
+    destinations: list[_Waypoint] = []
 
 
 def road_minutes(url: str, places: list[Location], within_s: float) -> Floats | None:
@@ -56,7 +64,12 @@ async def _block(
     query = f"sources={';'.join(numbers[: len(sources)])}"
     query += f"&destinations={';'.join(numbers[len(sources) :])}"
     async with http.get(f"{url.rstrip('/')}/table/v1/driving/{';'.join(points)}?{query}") as reply:
-        seconds = np.array(msgspec.json.decode(await reply.read(), type=_Table).durations, float)
+        table = msgspec.json.decode(await reply.read(), type=_Table)
+    seconds = np.array(table.durations, float)
     if seconds.shape != (len(sources), len(destinations)) or (seconds < 0).any():
         raise ValueError("not a table of durations")
+    for legs, waypoints in ((seconds, table.sources), (seconds.T, table.destinations)):
+        for of_one_place, waypoint in zip(legs, waypoints, strict=False):
+            if waypoint.distance > _OFF_THE_MAP_M:
+                of_one_place[:] = np.nan
     return np.asarray(seconds / 60)

@@ -12,7 +12,7 @@ from tests.kit.loopback import serve
 from tests.kit.scene import CENTRE, Scene, km_north
 
 
-def osrm(seconds):
+def osrm(seconds, map_ends_at=90):
     """Longitude comes first, and a table past the default size is refused, as in OSRM."""
 
     async def table(request):
@@ -25,7 +25,11 @@ def osrm(seconds):
         if len(rows) * len(columns) > 100 * 100:
             return web.json_response({"code": "TooBig"}, status=400)
         durations = [[seconds(a, b) for b in columns] for a in rows]
-        return web.json_response({"code": "Ok", "durations": durations})
+        moved = {
+            side: [{"distance": 12 + max(lat - map_ends_at, 0) * 111_000} for lat in lats]
+            for side, lats in (("sources", rows), ("destinations", columns))
+        }
+        return web.json_response({"code": "Ok", "durations": durations} | moved)
 
     return table
 
@@ -44,6 +48,8 @@ async def test_a_large_table_is_put_together_and_any_failure_gives_none():
 
     found = await minutes_from(osrm(lambda a, b: None if a == 1 else 60 * (100 * a + b)))
     assert (found[110, 3], found[3, 110], np.isnan(found).sum()) == (5501.5, 205, 120)
+    found = await minutes_from(osrm(lambda a, b: 0, map_ends_at=29.5))
+    assert (found[:60, :60].sum(), np.isnan(found).sum()) == (0, 120**2 - 60**2)
     assert await minutes_from(answering(400, code="NoSegment")) is None
     assert await minutes_from(answering(code="NoTable")) is None
     assert await minutes_from(answering(code="Ok", durations=[[1], [2, 3]])) is None
