@@ -94,7 +94,7 @@ OPEN_PATHS = {
     ),
     "GET /v1/ws": OpenPath(
         "open_socket",
-        "The WebSocket\n\nIts first message carries the token. `/asyncapi.json` describes them all.",
+        "The WebSocket\n\nIts first message carries the token. See `/asyncapi.json`.",
         {101: {}},
         (Code.INVALID,),
         (

@@ -6,6 +6,7 @@ from pathlib import Path
 from aiohttp import web
 
 import server.live
+from server.http.description.schemas import recorded_examples
 from server.live.incoming import MESSAGES
 from tests.kit.described import (
     http_description,
@@ -79,3 +80,5 @@ def test_what_is_not_described_is_found_out():
     assert misfits(404, problem | {"code": "taken"}, "application/problem+json")
     assert misfits_of_message("send", {"type": "alert"})
     assert misfits_of_message("send", {"type": "unheard_of"})
+    offer = recorded_examples("messages")["offer"]
+    assert misfits_of_message("send", offer | {"start": "2030-01-08T10:00:00"})

@@ -40,7 +40,7 @@ FRAMES_PER_PING = 100
 async def test_no_mangled_frame_crashes_the_reader(scene):
     merchant = await scene.add_merchant()
     real = {"booking_id": (await scene.confirmed(merchant))["id"], "merchant_id": merchant.id}
-    real["worker_ids"] = [merchant.workers[0].id]
+    real |= {"worker_ids": [merchant.workers[0].id], "ref": "mangled"}
     messages = [
         {name: real.get(name, value) for name, value in example.items()}
         for type, example in sorted(recorded_examples("messages").items())
