@@ -1,8 +1,8 @@
 // One booking: its progress, whatever it waits for from the customer, its details and its bill.
 
 import {
-  Button, Card, Countdown, Facts, Loaded, Note, api, html, isOver, money, showDateTime, showMinutes, showSpan, t,
-  useEffect, useLiveEvent, useLoad, useState, useTitle,
+  Button, Card, Countdown, Facts, Loaded, Note, api, html, isOver, money, showDateTime, showMinutes, showSpan,
+  shortId, t, useEffect, useLiveEvent, useLoad, useState, useTitle,
 } from "kit";
 import { spellAddress } from "./address-book.js";
 import { CancelDialog, MoveDialog, correctAddress } from "./booking-changes.js";
@@ -105,6 +105,7 @@ function Details({ booking: b, complaints, reload }) {
       [t("Note", "留言"), b.note && html`<span class="prose">${b.note}</span>`],
       [t("Part of", "所属"), b.series_id && link(`#/series/${b.series_id}`, t("A recurring visit", "定期服务"))],
       [t("Bought in", "来源"), b.checkout_id && link(`#/checkouts/${b.checkout_id}`, t("A mall order", "商城订单"))],
+      [t("Number", "单号"), shortId(b.id)],
     ]} />
     <div class="halves">${BEFORE_THE_VISIT.includes(b.state) ? html`
       <${Button} icon="calendar" onClick=${() => setOpen(() => MoveDialog)}>${t("Move", "改期")}<//>

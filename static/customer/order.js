@@ -1,8 +1,8 @@
 // One goods order: where it is, and receiving, cancelling or returning it.
 
 import {
-  Badge, Button, Card, Copy, Facts, Loaded, Row, api, confirm, html, money, openForm, showDate, showDateTime, t,
-  useLiveEvent, useLoad,
+  Badge, Button, Card, Copy, Facts, Loaded, Row, api, confirm, html, money, openForm, showDate, showDateTime,
+  shortId, t, useLiveEvent, useLoad,
 } from "kit";
 import { spellAddress } from "./address-book.js";
 import { Status, Stepper, Steps } from "./looks.js";
@@ -92,6 +92,7 @@ export default function Order({ params: { id } }) {
         [t("Address", "收货地址"), to && spellAddress(to.address)],
         [t("Note", "备注"), to?.note],
         [t("Ordered", "下单时间"), html`<a href="#/checkouts/${order.checkout_id}">${showDateTime(order.created_at)}</a>`],
+        [t("Number", "单号"), shortId(order.id)],
       ]} /><//>
       <${Returns} returns=${returns} lines=${order.lines} />
       <${Refunds} refunds=${refunds} />`;

@@ -20,6 +20,9 @@ export function switchLanguage() {
 export const number = (n) => n.toLocaleString(locale, { maximumFractionDigits: 2 });
 export const count = (n, one, many, zh) => `${number(n)} ${t(n === 1 ? one : many, zh)}`;
 
+/** The end of an id, which a caller can read out to support, and which tells two things of one name apart. */
+export const shortId = (id) => `#${id.slice(-6).toUpperCase()}`;
+
 const STATES = {
   created: t("Booked", "已下单"),
   pooled: t("Finding a merchant", "待抢单"),

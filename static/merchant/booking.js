@@ -2,7 +2,7 @@
 
 import {
   BookingBadge, Button, Card, Empty, Facts, Loaded, Note, Reach, confirm, html, money, session, showDateTime,
-  showSpan, t, useLiveEvent, useLoad,
+  showSpan, shortId, t, useLiveEvent, useLoad,
 } from "kit";
 import { Confirming, MoveAnswer, TimeLeft, act, release } from "./answers.js";
 import { Aftermath, History } from "./booking-records.js";
@@ -65,6 +65,7 @@ function Details({ booking: b, take }) {
         [t("Confirm in", "确认时限"), b.state === "grabbed" && html`<${TimeLeft} until=${b.confirm_by} />`],
         [t("Arrived", "到达"), showDateTime(b.started_at)],
         [t("Finished", "完工"), showDateTime(b.finished_at)],
+        [t("Number", "单号"), shortId(b.id)],
       ]} />
       ${b.state === "grabbed" && html`<p class="muted small">
         ${t("Left unconfirmed, it goes back to the pool and counts as a breach.", "超时未确认将退回抢单池，并记一次违约。")}</p>`}

@@ -2,7 +2,7 @@
 
 import {
   BookingBadge, Button, Card, Copy, Facts, Loaded, Note, Row, STATE_TONES, Table, api, html, lazy, may, money, refusalName,
-  showDateTime, showMinutes, showSpan, t, useLiveEvent, useLoad, useState, useTitle,
+  shortId, showDateTime, showMinutes, showSpan, t, useLiveEvent, useLoad, useState, useTitle,
 } from "kit";
 import { BookingActions } from "./booking-actions.js";
 import { Linked, TwoLines, Who, badgeOf } from "./desk.js";
@@ -19,7 +19,7 @@ const ACTIONS = {
   strand: t("Its chosen merchant stopped", "指定商家已停业"),
   grab: t("Grabbed", "商家接单"),
   confirm: t("Confirmed", "商家确认"),
-  reassign: t("Workers changed", "更换师傅"),
+  reassign: t("Workers changed", "更换服务人员"),
   reschedule: t("Moved", "改期"),
   ask_move: t("Move requested", "申请改期"),
   accept_move: t("Move accepted", "同意改期"),
@@ -27,7 +27,7 @@ const ACTIONS = {
   readdress: t("Address corrected", "修改地址"),
   release: t("Released", "退回抢单池"),
   lapse: t("Not confirmed in time", "确认超时"),
-  start: t("Worker arrived", "师傅到达"),
+  start: t("Worker arrived", "服务人员到达"),
   not_home: t("Nobody was home", "客户不在家"),
   finish: t("Work finished", "服务结束"),
   complete: t("Completed", "订单完成"),
@@ -69,7 +69,7 @@ function Details({ booking: b }) {
     [t("Note", "备注"), b.note && html`<span class="prose">${b.note}</span>`],
     [t("Merchant", "商家"), b.merchant_id && html`<${Linked} id=${b.merchant_id}>${b.merchant_name}<//>`],
     [t("Offered only to", "指定商家"), !b.merchant_id && b.chosen_merchant_id && html`<${Linked} id=${b.chosen_merchant_id} />`],
-    [t("Workers", "师傅"), workers?.length > 0 && workers],
+    [t("Workers", "服务人员"), workers?.length > 0 && workers],
     [t("Confirm by", "确认截止"), b.state === "grabbed" && showDateTime(b.confirm_by, cityId)],
     [t("Price", "价格"), money(b.price)],
     [t("To pay", "待付"), b.due > 0 && money(b.due)],
@@ -89,7 +89,7 @@ function Extras({ booking, extras, onChanged }) {
 
 function Pushes({ pushes, cityId }) {
   return html`<${Card} flush title=${t("Pushes to workers", "推送记录")}><${Table} rows=${pushes.toReversed()} columns=${[
-    { label: t("Worker", "师傅"), cell: (one) => html`<${TwoLines} top=${html`<${Named} id=${one.worker_id} />`} under=${pushCause(one)} />` },
+    { label: t("Worker", "服务人员"), cell: (one) => html`<${TwoLines} top=${html`<${Named} id=${one.worker_id} />`} under=${pushCause(one)} />` },
     { label: t("Sent", "发送时间"), cell: (one) => showDateTime(one.since, cityId) },
     { label: t("Tries", "次数"), cell: (one) => one.attempts },
     { label: t("State", "状态"), cell: (one) => html`<${PushBadge} of=${one.state} />` },
@@ -106,7 +106,7 @@ export default function Booking({ params: { id } }) {
   }, [id], { everyMs: 5000 });
   useLiveEvent("booking", ({ booking }) => booking.id === id && page.reload());
   const [isWhyAsked, setWhyAsked] = useState(false);
-  useTitle(page.data?.booking.service_name);
+  useTitle(page.data && `${page.data.booking.service_name} ${shortId(page.data.booking.id)}`);
   return html`<${Loaded} of=${page}>${({ booking, history, pushes, extras }) => {
     const { start, end, state, move_request: asked, address: { city_id: cityId } } = booking;
     const panel = { booking, onChanged: page.reload };
@@ -115,7 +115,7 @@ export default function Booking({ params: { id } }) {
         <${Card} title=${showSpan(start, end, cityId)} actions=${html`<${BookingBadge} state=${state} />`}>
           ${asked && html`<${Note} tone="violet">${t(
             `A move to ${showDateTime(asked.start, cityId)} awaits the workers' answer until ${showDateTime(asked.answer_by, cityId)}.`,
-            `已申请改到${showDateTime(asked.start, cityId)}，师傅须在${showDateTime(asked.answer_by, cityId)} 前答复。`)}<//>`}
+            `已申请改到${showDateTime(asked.start, cityId)}，服务人员须在${showDateTime(asked.answer_by, cityId)} 前答复。`)}<//>`}
           <${Details} booking=${booking} />
           ${may("support") && html`<${BookingActions} ...${panel} history=${history} />`}
         <//>

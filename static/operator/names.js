@@ -1,6 +1,6 @@
 // Names in the place of ids. All that one drawing asks for go to the server together.
 
-import { api, html, t, useLoad } from "kit";
+import { api, html, shortId, t, useLoad } from "kit";
 
 const MOST_AT_ONCE = 200;
 let batch = null;
@@ -20,9 +20,6 @@ function nameOf(id) {
 
 /** Undefined until it is known, and null if the caller may not know it. */
 export const useName = (id) => useLoad(id && (() => nameOf(id)), [id]).data;
-
-/** The end of an id, by which people tell two things of one name apart. */
-export const shortId = (id) => `#${id.slice(-6).toUpperCase()}`;
 
 export function Named({ id }) {
   const { data, loading } = useLoad(id && (() => nameOf(id)), [id]);

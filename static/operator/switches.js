@@ -1,9 +1,8 @@
 // What an admin can stop at once, and how the outside services are answering.
 
-import { Badge, Button, Card, Field, Loaded, Note, Row, Table, Tabs, api, city, confirm, count, html, may, t, useList, useLoad, useState } from "kit";
+import { Badge, Button, Card, Field, Loaded, Note, Row, Table, Tabs, api, city, confirm, count, html, may, shortId, t, useList, useLoad, useState } from "kit";
 import { SaleBadge, SaleSwitch } from "./catalogue/service-form.js";
 import { askWhy, badgeOf } from "./desk.js";
-import { shortId } from "./names.js";
 import { SWITCHES } from "./setting-words.js";
 import { StatusBadge } from "./shop-terms.js";
 

@@ -2,7 +2,7 @@
 
 import {
   BookingBadge, Button, Card, Empty, Facts, Loaded, Note, Reach, html, money, showDate, showDateTime, showMinutes,
-  showTime, t, useLoad, useSignal, useTitle,
+  showTime, shortId, t, useLoad, useSignal, useTitle,
 } from "kit";
 import { removed, useJobs } from "./diary.js";
 import { Extras } from "./extras.js";
@@ -31,6 +31,7 @@ function Current({ job, isBusyElsewhere }) {
         [t("Customer", "客户"), customer.name],
         [t("Phone", "电话"), customer.phone],
         [t("To be paid", "待收款"), due > 0 ? money(due) : t("Nothing", "无需收款")],
+        [t("Number", "单号"), shortId(id)],
       ]} />
       <${Reach} location=${address.location} text=${address.text} phone=${customer.phone} />
     <//>
@@ -56,6 +57,7 @@ function Past({ id }) {
         [t("Arrived", "到达"), showDateTime(past.started_at, past.address.city_id)],
         [t("Finished", "完工"), showDateTime(past.finished_at, past.address.city_id)],
         [t("Price", "金额"), past.state === "completed" && money(past.price)],
+        [t("Number", "单号"), shortId(id)],
       ]} />
     <//>
     <${Extras} id=${id} />

@@ -1,12 +1,11 @@
 // One goods order: what it holds, where it goes, and what came back.
 
 import {
-  Button, Card, Copy, Facts, Loaded, api, confirm, html, may, money, number, openForm, showDateTime, t, useLoad, useTitle,
+  Button, Card, Copy, Facts, Loaded, api, confirm, html, may, money, number, openForm, shortId, showDateTime, t, useLoad, useTitle,
 } from "kit";
 import { entryColumns } from "../money/entries.js";
 import { refund, refundColumns } from "../money/refunding.js";
 import { Sums } from "../money/split.js";
-import { shortId } from "../names.js";
 import { reasonField } from "../office/choices.js";
 import { State, TableCard, twoLines } from "../office/lists.js";
 import { recount } from "../office/waiting.js";

@@ -1,8 +1,8 @@
 // What the mall has sold: goods orders, their returns, and vouchers and memberships.
 
-import { Button, Field, api, html, may, money, number, openForm, showDate, showDateTime, t } from "kit";
+import { Button, Field, api, html, may, money, number, openForm, shortId, showDate, showDateTime, t } from "kit";
 import { KINDS } from "../catalogue/product-forms.js";
-import { Named, shortId } from "../names.js";
+import { Named } from "../names.js";
 import { reasonField } from "../office/choices.js";
 import { CustomerFinder } from "../office/customer-finder.js";
 import { Listing, Sections, State, StateFilter, buttons, byState, joined, narrow, twoLines, useWorkList } from "../office/lists.js";
