@@ -85,13 +85,13 @@ NOT_HOME = Wording(
 LATE_FOR_YOU = Wording(
     "late_for_you",
     "The worker for your {service} at {time} has not arrived. You can cancel for free.",
-    "您 {time} 的{service}，师傅尚未到达。您可以免费取消。",
+    "您 {time} 的{service}，服务人员尚未到达。您可以免费取消。",
     urgent=True,
 )
 MAY_BE_LATE = Wording(
     "may_be_late",
     "The worker for your {service} at {time} is held up at another job, and may be late.",
-    "您 {time} 的{service}，师傅上一单尚未结束，可能晚到。",
+    "您 {time} 的{service}，服务人员上一单尚未结束，可能晚到。",
     urgent=True,
 )
 FINISHED = Wording(
@@ -117,7 +117,7 @@ FEE_WAIVED = Wording(
 EXTRA_PROPOSED = Wording(
     "extra_proposed",
     "Your worker proposes {extra} for {amount}. Please approve or decline it.",
-    "师傅建议增加：{extra}，费用 {amount}。请确认或拒绝。",
+    "服务人员建议增加：{extra}，费用 {amount}。请确认或拒绝。",
 )
 
 # To any party
@@ -155,7 +155,7 @@ GIVEN = Wording(
 CREW_CHANGED = Wording(
     "crew_changed",
     "{service} at {time} has gone to another of your workers.",
-    "{time} 的{service}已改派给您的其他师傅。",
+    "{time} 的{service}已改派给您的其他服务人员。",
 )
 ASSIGNED = Wording("assigned", "A new job: {service} at {time}.", "新任务：{time} 的{service}。")
 TAKEN_AWAY = Wording(
@@ -169,18 +169,18 @@ LAPSED = Wording(
 WORKER_LATE = Wording(
     "worker_late",
     "Your worker is 30 minutes late for {service} at {time}.",
-    "{time} 的{service}，师傅已迟到 30 分钟。",
+    "{time} 的{service}，服务人员已迟到 30 分钟。",
     urgent=True,
 )
 OVERRUN = Wording(
     "overrun",
     "A job is overrunning, and its worker has {service} at {time} next. You can send another.",
-    "有任务超时，该师傅的下一单是 {time} 的{service}。您可以改派。",
+    "有任务超时，该服务人员的下一单是 {time} 的{service}。您可以改派。",
 )
 NO_COLLEAGUE = Wording(
     "no_colleague",
     "{service} at {time} falls in its worker's leave, and no colleague is free.",
-    "{time} 的{service}与师傅的请假冲突，且没有空闲的同事可以接替。",
+    "{time} 的{service}与服务人员的请假冲突，且没有空闲的同事可以接替。",
     urgent=True,
 )
 NEARER_WORKER = Wording(

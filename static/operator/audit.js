@@ -12,7 +12,7 @@ const NOUNS = {
   goods_order: "商品订单", import: "数据导入", leave: "请假", login: "登录账号", merchant: "商家", pass: "服务卡", payee: "收款方式",
   product: "商品", promoter: "推广人", recommendation_rule: "推荐规则", refund: "退款", series: "定期服务", service: "服务",
   setting: "设置", shop: "店铺", shop_batch: "批量操作", shop_incident: "店铺预警", sku: "商品规格", staff: "员工", task: "定时任务",
-  token: "令牌", webhook: "Webhook", withdrawal: "提现", work: "搁置的任务", worker: "师傅",
+  token: "令牌", webhook: "Webhook", withdrawal: "提现", work: "搁置的任务", worker: "服务人员",
 };
 const VERBS = {
   added: "添加", approved: "通过", blocked: "拉黑", calendar_set: "设置假日地区", cancelled: "取消", capacity_set: "设置容量",

@@ -60,7 +60,7 @@ function Order({ customer, wallet, addresses, services, merchants, cityId }) {
       options: coupons.map(({ id, amount, percent }) => [id, amount ? money(amount) : t(`${percent}% off`, `减 ${percent}%`)]),
     },
     wallet.points > 0 && { name: "points", type: "number", min: 0, max: wallet.points, half: true, label: t(`Points (has ${wallet.points})`, `积分（可用 ${wallet.points}）`) },
-    { name: "note", type: "textarea", label: t("Note for the worker", "给师傅的备注"), maxLength: 2000 },
+    { name: "note", type: "textarea", label: t("Note for the worker", "给服务人员的备注"), maxLength: 2000 },
   ];
   async function book(values) {
     if (!values.start) throw new Error(t("Choose a time.", "请选择上门时间。"));

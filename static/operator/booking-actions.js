@@ -6,7 +6,7 @@ import { OBSTACLES } from "./eligibility.js";
 
 const post = ({ id }, action, body) => api.post(`/v1/bookings/${id}/${action}`, body);
 const repoolField = (b) => b.merchant_id && {
-  name: "repool_if_needed", type: "toggle", label: t("If the worker cannot make it, return it to the pool", "师傅无法前往时退回抢单池"),
+  name: "repool_if_needed", type: "toggle", label: t("If the worker cannot make it, return it to the pool", "服务人员无法前往时退回抢单池"),
 };
 
 export const addressFields = (near) => [
@@ -28,14 +28,14 @@ function NewStart({ booking: { id, address }, ...field }) {
 
 const move = (b) => openForm({
   title: t("Move the visit", "改期"),
-  text: t("The price stays. The customer and the workers are told.", "价格不变，客户和师傅都会收到通知。"),
+  text: t("The price stays. The customer and the workers are told.", "价格不变，客户和服务人员都会收到通知。"),
   wide: true,
   fields: [{ name: "start", type: NewStart, booking: b }, repoolField(b), reasonField],
   values: { start: b.start },
   submit: t("Move", "改期"),
   onSubmit: async (values) => {
     const moved = await post(b, "reschedule", { ...values, version: b.version });
-    toast(moved.move_request ? t("The workers have been asked", "已征求师傅同意") : t("Moved", "已改期"));
+    toast(moved.move_request ? t("The workers have been asked", "已征求服务人员同意") : t("Moved", "已改期"));
   },
 });
 
@@ -54,10 +54,10 @@ async function reassign(b) {
     .toSorted((one, other) => Boolean(one.obstacle) - Boolean(other.obstacle))
     .map(({ worker_id, name, obstacle }) => [worker_id, obstacle ? `${name} · ${OBSTACLES[obstacle] ?? obstacle}` : name]);
   return () => openForm({
-    title: t("Change the workers", "更换师傅"),
+    title: t("Change the workers", "更换服务人员"),
     fields: [{ name: "chosen", type: crew > 1 ? "multi" : "choice", options, required: true, label: t(`The job takes ${crew}`, `需要 ${crew} 人`) }],
     values: { chosen: crew > 1 ? b.worker_ids : b.worker_ids[0] },
-    done: t("Workers changed", "已更换师傅"),
+    done: t("Workers changed", "已更换服务人员"),
     onSubmit: ({ chosen }) => post(b, "reassign", { worker_ids: [chosen].flat(), merchant_id: b.merchant_id }),
   });
 }
@@ -100,7 +100,7 @@ const arbitrate = (b) => openForm({
 
 const rebook = (b) => openForm({
   title: t("Book it again", "重新预约"),
-  text: t("With the same workers and price, already confirmed. Any fee is waived.", "沿用原师傅和原价格，无需再确认，并免除取消费。"),
+  text: t("With the same workers and price, already confirmed. Any fee is waived.", "沿用原服务人员和原价格，无需再确认，并免除取消费。"),
   fields: [{ name: "start", type: "datetime", label: t("Start", "上门时间"), required: true, cityId: b.address.city_id }, reasonField],
   submit: t("Rebook", "重新预约"),
   done: t("Rebooked", "已重新预约"),
@@ -126,13 +126,13 @@ export function BookingActions({ booking: b, history, onChanged }) {
   const doing = (action, body) => () => post(b, action, body).then(onChanged);
   const asked = b.move_request && { start: b.move_request.start };
   const buttons = [
-    asked && [t("Accept the move", "代师傅同意改期"), { onClick: doing("accept-move", asked) }],
+    asked && [t("Accept the move", "代服务人员同意改期"), { onClick: doing("accept-move", asked) }],
     asked && [t("Decline the move", "拒绝改期"), { onClick: doing("decline-move", asked) }],
     isAhead && [t("Move", "改期"), { icon: "clock", onClick: opening(move) }],
     isAhead && [t("Correct address", "修改地址"), { icon: "pin", onClick: opening(readdress) }],
     isIn("pooled") && b.chosen_merchant_id && [t("Offer to all", "开放给所有商家"), { icon: "users", onClick: doing("open") }],
     isIn("grabbed") && [t("Confirm for the merchant", "代商家确认"), { icon: "check", onClick: doing("confirm", { merchant_id: b.merchant_id }) }],
-    isHeld && [t("Change workers", "更换师傅"), { icon: "swap", onClick: reading(reassign) }],
+    isHeld && [t("Change workers", "更换服务人员"), { icon: "swap", onClick: reading(reassign) }],
     isIn("confirmed", "in_service") && [t("Push again", "重新推送"), { icon: "refresh", done: t("Pushed again", "已重新推送"), onClick: doing("repush") }],
     isHeld && [t("Release", "退回抢单池"), { icon: "out", onClick: opening(release) }],
     isAhead && [t("Cancel", "取消预约"), { danger: true, onClick: reading(cancel) }],

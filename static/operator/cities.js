@@ -48,7 +48,7 @@ function Capacity({ path }) {
       onSubmit: (values) => set({ category: cap?.category, ...values }),
     });
   }
-  const empty = html`<${Empty} icon="clock" title=${t("No cap", "不限量")} text=${t("Only the workers' time limits bookings.", "预约量仅受师傅排班限制。")} />`;
+  const empty = html`<${Empty} icon="clock" title=${t("No cap", "不限量")} text=${t("Only the workers' time limits bookings.", "预约量仅受服务人员排班限制。")} />`;
   return html`<${Card} flush title=${t("Capacity", "容量")} actions=${may() && html`<${Button} small icon="plus" onClick=${() => edit()}>${t("Add a cap", "添加限额")}<//>`}>
     <${Loaded} of=${caps} empty=${empty}>${(items) => items.map((cap) => html`<${Row} key=${cap.category} title=${cap.category ?? all}
       text=${t(`${cap.per_hour} an hour`, `每小时 ${cap.per_hour} 单`)} end=${may() && html`
@@ -91,7 +91,7 @@ function Holidays({ path }) {
     <${Loaded} of=${calendar}>${([region, days]) => html`
       <${Row} icon="globe" onClick=${mayAmend ? () => chooseRegion(region) : undefined}
         title=${region.country ? [new Intl.DisplayNames(locale, { type: "region" }).of(region.country.slice(0, 2)), region.subdivision].filter(Boolean).join(" · ") : t("No public holidays", "不使用公共假日")}
-        text=${t("A holiday matters only to shops and workers whose hours name holidays.", "节假日只影响在营业或工作时间中设置了节假日的店铺和师傅。")} />
+        text=${t("A holiday matters only to shops and workers whose hours name holidays.", "节假日只影响在营业或工作时间中设置了节假日的店铺和服务人员。")} />
       ${days.map((day) => html`<${Row} key=${day.date} title=${day.name} text=${spellDay(day.date, { weekday: "short", month: "short", day: "numeric" })}
         end=${mayAmend && html`<${Button} small quiet icon="trash" label=${t("Make it an ordinary day", "改为普通日")} onClick=${() => remove(day)} />`} />`)}`}
     <//>

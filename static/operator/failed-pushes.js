@@ -27,14 +27,14 @@ export default function FailedPushes() {
   const again = ({ booking_id }) => () => api.post(`/v1/bookings/${booking_id}/repush`).then(pushes.reload);
   const columns = [
     { label: t("Booking", "预约单"), cell: (one) => html`<${TwoLines} top=${one.service_name} under=${showDateTime(one.start, one.city_id)} />` },
-    { label: t("Worker", "师傅"), cell: (one) => html`<${TwoLines} top=${one.worker_name} under=${html`<${Phone} number=${one.worker_phone} />`} />` },
+    { label: t("Worker", "服务人员"), cell: (one) => html`<${TwoLines} top=${one.worker_name} under=${html`<${Phone} number=${one.worker_phone} />`} />` },
     { label: t("Missed", "未收到"), cell: (one) => html`<${TwoLines} top=${pushCause(one)} under=${showAgo(one.since)} />` },
     { label: t("Tries", "次数"), end: true, cell: (one) => one.attempts },
     { label: "", end: true, cell: (one) => html`<${Button} small icon="refresh" done=${t("Pushed again", "已重新推送")} onClick=${again(one)}>${t("Push again", "重新推送")}<//>` },
   ];
   const empty = html`<${Empty} icon="check" title=${t("No push has failed", "没有失败的推送")} />`;
   return html`
-    <p class="muted">${t("These workers' apps have not answered for 5 minutes, about a visit that is still to come. A call is the surest way.", "以下师傅的应用超过 5 分钟未确认收到，且服务尚未开始。建议直接电话联系。")}</p>
+    <p class="muted">${t("These workers' apps have not answered for 5 minutes, about a visit that is still to come. A call is the surest way.", "以下服务人员的应用超过 5 分钟未确认收到，且服务尚未开始。建议直接电话联系。")}</p>
     <${Card} flush><${Loaded} of=${pushes} empty=${empty}>
       ${(rows) => html`<${Table} rows=${rows} columns=${columns} href=${(one) => linkTo(one.booking_id)} />`}
     <//><//>`;

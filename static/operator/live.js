@@ -13,7 +13,7 @@ const MOST_TROUBLES = 50;
 const MOST_ON_TIMELINE = 600;
 const INCIDENT_MATTERS_MS = 3_600_000;
 const TROUBLES = {
-  late: [t("Worker not there", "师傅未到"), "red", "user"],
+  late: [t("Worker not there", "服务人员未到"), "red", "user"],
   untaken: [t("Nobody has taken it", "无人接单"), "red", "bolt"],
   unconfirmed: [t("Not confirmed", "待商家确认"), "amber", "shop"],
   overrun: [t("Running over", "服务超时"), "amber", "clock"],
@@ -28,7 +28,7 @@ function Attention({ found, cityId, present }) {
   const incidents = useLoad("/v1/shop-incidents", { city_id: cityId, order: "newest", limit: 20 }, often);
   const isOpen = (one) => !one.rollback_id && present - Date.parse(one.last_at) < INCIDENT_MATTERS_MS;
   const others = [
-    ["#/failed-pushes", "offline", t("Workers who missed a push", "师傅未收到推送"), pushes.data?.items],
+    ["#/failed-pushes", "offline", t("Workers who missed a push", "服务人员未收到推送"), pushes.data?.items],
     ["#/shops?tab=incidents", "alert", t("Shop incidents in the last hour", "近一小时的店铺预警"), incidents.data?.items.filter(isOpen)],
     ["#/parked", "box", t("Parked work", "搁置的任务"), parked.data?.items],
   ].filter(([, , , items]) => items?.length);
@@ -42,7 +42,7 @@ function Attention({ found, cityId, present }) {
         data-tone=${TROUBLES[kind][1]} icon=${TROUBLES[kind][2]} title=${TROUBLES[kind][0]}
         text=${[showAgo(at), booking.service_name, booking.merchant_name ?? booking.address.district].filter(Boolean).join(" · ")} />`)}
       ${!total && !isUnsure && html`<${Empty} icon="check" title=${t("All is well", "一切正常")}
-        text=${t("Late workers, untaken bookings and failed pushes appear here.", "师傅迟到、无人接单、推送失败等情况会显示在这里。")} />`}
+        text=${t("Late workers, untaken bookings and failed pushes appear here.", "服务人员迟到、无人接单、推送失败等情况会显示在这里。")} />`}
     </div>
     ${isUnsure && html`<${Note} tone="amber">${t("Pushes and incidents could not be checked.", "暂时无法检查推送和预警。")}<//>`}
   <//>`;

@@ -36,7 +36,7 @@ export function MerchantWorkers({ merchant, services }) {
   const workers = useList(path, null, { everyMs: 60_000 });
   const hasAllSkills = (worker) => services.every(({ id }) => worker.service_ids.includes(id));
   const edit = (worker) => void openForm({
-    title: worker?.name ?? t("Add a worker", "添加师傅"),
+    title: worker?.name ?? t("Add a worker", "添加服务人员"),
     fields: [
       { name: "name", label: t("Name", "姓名"), required: true, maxLength: 200, half: true },
       { name: "phone", type: "tel", label: t("Phone", "手机号"), required: true, half: true },
@@ -56,7 +56,7 @@ export function MerchantWorkers({ merchant, services }) {
     ? t("All services", "全部服务")
     : services.filter(({ id }) => worker.service_ids.includes(id)).map(({ name }) => name).join(t(", ", "、")));
   const columns = [
-    { label: t("Worker", "师傅"), cell: ({ name, phone }) => html`<${TwoLines} top=${name} under=${phone} />` },
+    { label: t("Worker", "服务人员"), cell: ({ name, phone }) => html`<${TwoLines} top=${name} under=${phone} />` },
     { label: t("Now", "当前状态"), cell: ({ active, status }) => html`<${WorkerBadge} of=${active ? status : "left"} />` },
     { label: t("Skills", "技能"), cell: skills },
     { label: t("Hours", "工作时间"), cell: ({ hours }) => showHours(hours) },
@@ -66,9 +66,9 @@ export function MerchantWorkers({ merchant, services }) {
       ${may() && html`<${Button} small quiet onClick=${() => edit(worker)}>${t("Edit", "编辑")}<//>`}
     </div>` },
   ];
-  const empty = html`<${Empty} icon="users" title=${t("No workers yet", "还没有师傅")} text=${t("A merchant needs one to grab a booking.", "有了师傅才能抢单。")} />`;
-  return html`<${Card} flush title=${t("Workers", "师傅")}
-    actions=${may() && html`<${Button} small icon="plus" onClick=${() => edit()}>${t("Add a worker", "添加师傅")}<//>`}>
+  const empty = html`<${Empty} icon="users" title=${t("No workers yet", "还没有服务人员")} text=${t("A merchant needs one to grab a booking.", "有了服务人员才能抢单。")} />`;
+  return html`<${Card} flush title=${t("Workers", "服务人员")}
+    actions=${may() && html`<${Button} small icon="plus" onClick=${() => edit()}>${t("Add a worker", "添加服务人员")}<//>`}>
     <${Loaded} of=${workers} empty=${empty}>${(rows) => html`<${Table} rows=${rows} columns=${columns} />`}<//>
   <//>`;
 }

@@ -40,7 +40,7 @@ export default function Merchant({ params: { id }, query }) {
   const catalogue = useServices();
   useTitle(loaded.data?.name);
   const tabs = [
-    may("support") && ["workers", t("Workers", "师傅")],
+    may("support") && ["workers", t("Workers", "服务人员")],
     may("support") && ["shop", t("Shop", "店铺")],
     ["bookings", t("Bookings", "预约单")],
     may() && ["access", t("Licence and sign-in", "资质与账号")],

@@ -63,7 +63,7 @@ export const SETTING_GROUPS = [
     settings: {
       travel_minutes: {
         label: ["Least gap between jobs", "两单最短间隔"],
-        help: ["Kept free in a worker's schedule, however near the next address is.", "无论两单相距多近，都为师傅留出这段时间。"],
+        help: ["Kept free in a worker's schedule, however near the next address is.", "无论两单相距多近，都为服务人员留出这段时间。"],
       },
       travel_kmh: {
         label: ["Travel speed", "路途速度"],
@@ -71,7 +71,7 @@ export const SETTING_GROUPS = [
       },
       arrival_code: {
         label: ["Ask for a code at the door", "上门需核对服务码"],
-        help: ["The worker can begin only with the code that the customer's app shows.", "师傅须输入客户端显示的服务码才能开始服务。"],
+        help: ["The worker can begin only with the code that the customer's app shows.", "服务人员须输入客户端显示的服务码才能开始服务。"],
       },
       reschedule_hours: {
         label: ["Cut-off for moving", "客户改期截止时间"],
@@ -79,11 +79,11 @@ export const SETTING_GROUPS = [
       },
       reschedule_policy: {
         label: ["When a held booking is moved", "已接单的预约改期时"],
-        help: ["What happens to the worker who already has the job.", "如何处理已安排的师傅。"],
+        help: ["What happens to the worker who already has the job.", "如何处理已安排的服务人员。"],
         choices: {
-          keep_worker: ["Keep the worker, or refuse", "保留原师傅，否则拒绝"],
+          keep_worker: ["Keep the worker, or refuse", "保留原服务人员，否则拒绝"],
           repool: ["Return it to the pool", "退回抢单池"],
-          ask_worker: ["Ask the worker first", "先征求师傅同意"],
+          ask_worker: ["Ask the worker first", "先征求服务人员同意"],
         },
       },
       reschedule_lock_ms: {

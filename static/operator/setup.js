@@ -23,13 +23,13 @@ export default function Setup() {
         html`<${Button} small primary onClick=${async () => (await addCity()) && go("/live")}>${t("Add a city", "添加城市")}<//>`)}
       ${step("tag", t("List what you sell", "上架服务"), t("Each service has a length and a price.", "为每项服务设置时长和价格。"), service,
         open("#/services", t("Open services", "前往服务")))}
-      ${step("shop", t("Add merchants and their workers", "添加商家和师傅"), t("Or let them apply in the merchant app.", "也可以让商家在商家端自行申请入驻。"), merchant,
+      ${step("shop", t("Add merchants and their workers", "添加商家和服务人员"), t("Or let them apply in the merchant app.", "也可以让商家在商家端自行申请入驻。"), merchant,
         open("#/merchants", t("Open merchants", "前往商家")))}
     <//>
     <${Card} flush>
       <${Row} icon="gear" href="#/settings" title=${t("Check the currency and the country first", "请先确认币种和国家或地区")}
         text=${t("The currency cannot change once there is a payment.", "产生第一笔支付后，币种不可更改。")} />
       <${Row} icon="upload" href="#/imports" title=${t("Moving in from another system?", "从其他系统迁入？")}
-        text=${t("Import services, merchants, workers and customers from spreadsheets.", "可从表格导入服务、商家、师傅和客户。")} />
+        text=${t("Import services, merchants, workers and customers from spreadsheets.", "可从表格导入服务、商家、服务人员和客户。")} />
     <//>`}<//>`;
 }
