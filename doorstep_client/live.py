@@ -78,7 +78,7 @@ class Live(Collections):
         try:
             async with asyncio.timeout(_ANSWER_TIMEOUT_S):
                 await self._send([{**fields, "type": type, "ref": ref}])
-                result = await answer
+                result: Json | None = await answer
         except TimeoutError:
             raise unavailable("The server did not answer in time.") from None
         finally:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
+from doorstep_client import Problem
 from server.app import Running
 from server.cli.embedded.stores import default_data_dir
 from server.cli.options import PORT, USUAL_PORT, data_dir_option, standing_token
 from server.cli.serving import run_until_stopped
 from server.config import Config
-from server.demo.api import SETBACKS
 from server.demo.clock import SPEED
 from server.demo.simulation import Simulation
 from server.demo.tokens_route import tokens_route
@@ -40,8 +40,8 @@ def demo(port: int | None, data_dir: Path | None) -> None:
         )
         try:
             await simulation.run(running.url)
-        except SETBACKS as setback:
-            raise click.ClickException(f"Could not set the sample city up: {setback}") from None
+        except Problem as problem:
+            raise click.ClickException(f"Could not set the sample city up: {problem}") from None
 
     config = Config(
         host=_LOOPBACK,

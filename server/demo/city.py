@@ -3,8 +3,8 @@
 import asyncio
 from typing import NamedTuple
 
+from doorstep_client import Doorstep, Json
 from server.demo import sample
-from server.demo.api import Caller, Json
 
 
 class Firm(NamedTuple):
@@ -26,8 +26,8 @@ class City(NamedTuple):
     """The customer as whom a visitor enters the app."""
 
 
-async def set_up_city(admin: Caller) -> City:
-    cities = await admin.items("/v1/cities")
+async def set_up_city(admin: Doorstep) -> City:
+    cities = await admin.all("/v1/cities")
     if not any(city["name"] == sample.CITY_NAME for city in cities):
         await admin.put("/v1/settings/notice_minutes", value=sample.NOTICE_MINUTES)
         await admin.put("/v1/settings/reschedule_hours", value=0)
@@ -51,7 +51,7 @@ async def set_up_city(admin: Caller) -> City:
     guest = {"name": "Sample customer", "phone": sample.phone(198)}
     [guest_id] = await _find_or_add(admin, "/v1/customers", [guest])
     products = [_product(product, service_ids) for product in sample.PRODUCTS]
-    if not await admin.items("/v1/products", q=sample.PRODUCTS[0].name):
+    if not await admin.all("/v1/products", q=sample.PRODUCTS[0].name):
         # Only while the mall opens, so that what is changed by hand afterwards stays.
         for id, merchant in zip(merchant_ids, merchants, strict=True):
             await _offer(admin, id, merchant["service_ids"])
@@ -76,7 +76,7 @@ def _product(product: sample.Product, service_ids: list[str]) -> Json:
     }
 
 
-async def _offer(admin: Caller, merchant_id: str, service_ids: list[str]) -> None:
+async def _offer(admin: Doorstep, merchant_id: str, service_ids: list[str]) -> None:
     """A merchant from an earlier run may lack a service that the mall leads to."""
     path = f"/v1/merchants/{merchant_id}"
     offered = (await admin.get(path))["service_ids"]
@@ -99,7 +99,7 @@ def _merchant(merchant: sample.Merchant, city_id: str, service_ids: list[str]) -
     }
 
 
-async def _staff(admin: Caller, merchant_id: str, merchant: sample.Merchant, index: int) -> Firm:
+async def _staff(admin: Doorstep, merchant_id: str, merchant: sample.Merchant, index: int) -> Firm:
     first, count = index * sample.WORKERS_PER_MERCHANT, sample.WORKERS_PER_MERCHANT
     if merchant is sample.OWN_MERCHANT:
         first, count = 100, sample.OWN_WORKERS
@@ -111,7 +111,7 @@ async def _staff(admin: Caller, merchant_id: str, merchant: sample.Merchant, ind
     return Firm(merchant_id, merchant.manner, worker_ids)
 
 
-async def _find_or_add(admin: Caller, path: str, wanted: list[Json]) -> list[str]:
+async def _find_or_add(admin: Doorstep, path: str, wanted: list[Json]) -> list[str]:
     """The ids of `wanted`, each known by its name. The oldest of a name is the demo's own."""
-    known = {item["name"]: item for item in reversed(await admin.items(path))}
+    known = {item["name"]: item for item in reversed(await admin.all(path))}
     return [(known.get(body["name"]) or await admin.post(path, **body))["id"] for body in wanted]

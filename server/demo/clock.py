@@ -5,7 +5,7 @@ import random
 from contextlib import suppress
 from datetime import datetime
 
-from server.demo.api import SETBACKS, Caller, Json
+from doorstep_client import Doorstep, Json, Problem
 
 # Quick enough to watch a booking's life in a minute, and slow enough to take part by hand:
 # the 30 minutes in which to confirm a grab last a real minute.
@@ -21,21 +21,21 @@ def moment(resource: Json, field: str) -> datetime:
 class DemoClock:
     """A `pace` of 2 halves every real wait, that between the clock's steps included."""
 
-    def __init__(self, admin: Caller, now: datetime, pace: float) -> None:
+    def __init__(self, admin: Doorstep, now: datetime, pace: float) -> None:
         self.now = now
         self._admin = admin
         self._pace = pace
         self._stepped = asyncio.Event()
 
     @classmethod
-    async def read(cls, admin: Caller, pace: float) -> "DemoClock":
+    async def read(cls, admin: Doorstep, pace: float) -> "DemoClock":
         return cls(admin, moment(await admin.get(_PATH), "now"), pace)
 
     async def run(self) -> None:
         # Equal steps, so that a busy or suspended machine slows the city instead of skipping it.
         while True:
             await self.pause(1, 1)
-            with suppress(*SETBACKS):
+            with suppress(Problem):
                 self.now = moment(await self._admin.post(_PATH, advance_seconds=SPEED - 1), "now")
                 self._stepped.set()
                 self._stepped.clear()

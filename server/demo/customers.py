@@ -5,7 +5,7 @@ import random
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from server.demo.api import SETBACKS, Json
+from doorstep_client import Json, Problem
 from server.demo.app import App
 from server.demo.city import City
 from server.demo.clock import DemoClock, moment
@@ -77,12 +77,12 @@ class SimulatedCustomer:
                 repool_if_needed=True,
             )
         elif state == "pooled":
-            await self._watch(path)
+            await self._watch(booking["id"])
 
-    async def _watch(self, path: str) -> None:
-        progress, etag = None, ""
-        while progress is None or progress["state"] == "pooled":
-            progress, etag = await self._app.poll(f"{path}/progress", etag, wait_s=20)
+    async def _watch(self, id: str) -> None:
+        async for progress in self._app.progress(id):
+            if progress["state"] != "pooled":
+                return
 
 
 async def keep_booking(households: list[App], city: City, clock: DemoClock) -> None:
@@ -92,19 +92,19 @@ async def keep_booking(households: list[App], city: City, clock: DemoClock) -> N
         if not rush:
             await clock.until(clock.now + _LONGEST_LULL * random.random())
         await clock.pause(0.05, 0.6)
-        if present := [app for app in households if app.is_signed_in]:
+        if present := [app for app in households if app.live.status == "online"]:
             rush = max(rush - 1, 0)
-            with suppress(*SETBACKS):
+            with suppress(Problem):
                 await _browse_and_book(random.choice(present), city, clock)
 
 
 async def _browse_and_book(app: App, city: City, clock: DemoClock) -> None:
     """It reads what the customer's app does on its way to a booking."""
     service_id, address = random.choice(city.service_ids), some_address(city)
-    await app.items("/v1/cities")
-    await app.items("/v1/services", city_id=city.id, **address["location"])
+    await app.all("/v1/cities")
+    await app.all("/v1/services", city_id=city.id, **address["location"])
     await app.get(f"/v1/services/{service_id}")
-    await app.items("/v1/merchants", city_id=city.id, service_id=service_id, **address["location"])
+    await app.all("/v1/merchants", city_id=city.id, service_id=service_id, **address["location"])
     start = some_start(clock.now).isoformat()
     await app.post("/v1/bookings", service_id=service_id, start=start, address=address)
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from server.demo.api import SETBACKS, Json, Refused
+from doorstep_client import Json, Problem
 
 # People react to news a little late. This is also what makes merchants lose races.
 _NOTICED_AFTER_S = 0.2
@@ -21,11 +21,7 @@ class _Errand(NamedTuple):
 
 
 class Errands:
-    """Runs `attend` for each booking's newest version, and calls it off when that is outdated.
-
-    Only running errands are remembered, which bounds the memory. The price is that a message out
-    of order may start one that the node then refuses.
-    """
+    """Runs `attend` for each booking's newest version, and calls it off when that is outdated."""
 
     def __init__(
         self, tasks: asyncio.TaskGroup, attend: Callable[[Json], Awaitable[None]], key: str
@@ -70,9 +66,9 @@ class Errands:
             try:
                 await self._attend(item)
                 break
-            except SETBACKS as setback:
-                log.debug("An errand for %s met %r", id, setback)
-                if isinstance(setback, Refused) and setback.code not in _WORTH_REPEATING:
+            except Problem as problem:
+                log.debug("An errand for %s met %r", id, problem)
+                if problem.code not in _WORTH_REPEATING:
                     break
             await asyncio.sleep(_RETRY_AFTER_S)
         if id in self._running and self._running[id].task is asyncio.current_task():

@@ -4,7 +4,7 @@ import asyncio
 import random
 from datetime import timedelta
 
-from server.demo.api import Json, Refused
+from doorstep_client import Json, Problem
 from server.demo.app import App
 from server.demo.clock import DemoClock, moment
 from server.demo.errands import Errands
@@ -41,12 +41,13 @@ class SimulatedMerchant:
         if offer["district"] == OWN_DISTRICT.name:
             await self._clock.pause(*_HEAD_START_S)
         await self._clock.pause(*self._manner.reaction_s)
-        await self._app.tell("seen", booking_ids=[id])
+        await self._app.live.seen([id])
         while True:
             if random.random() < self._manner.appetite:
                 try:
-                    return await self._app.ask("grab", booking_id=id)
-                except Refused as refusal:
+                    await self._app.live.grab(id)
+                    return
+                except Problem as refusal:
                     if refusal.code != "no_free_worker":
                         raise
             await self._clock.pause(4, 10)
@@ -59,6 +60,6 @@ class SimulatedMerchant:
             return
         await self._clock.pause(2, 6)
         if self._clock.now < last_chance and random.random() < _RELEASES:
-            await self._app.ask("release", booking_id=booking["id"], reason="The van broke down.")
+            await self._app.live.release(booking["id"], reason="The van broke down.")
         else:
-            await self._app.ask("confirm", booking_id=booking["id"])
+            await self._app.live.confirm(booking["id"])

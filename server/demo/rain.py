@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from server.demo.api import SETBACKS
+from doorstep_client import Problem
 from server.demo.app import App
 from server.demo.clock import DemoClock
 
@@ -18,7 +18,7 @@ async def keep_raining(merchants: list[App], clock: DemoClock) -> None:
     while True:
         until = clock.now + _SHOWER
         for app in merchants:
-            with suppress(*SETBACKS):
+            with suppress(Problem):
                 await _stay_near(app, until)
             await clock.pause(0, 0.3)
         await clock.until(until + _DRY_SPELL)

@@ -10,8 +10,8 @@ from base64 import b64encode
 from contextlib import suppress
 from datetime import timedelta
 
+from doorstep_client import Doorstep, Json, Problem
 from server.demo import sample
-from server.demo.api import SETBACKS, Caller, Json, Refused
 from server.demo.app import App
 from server.demo.city import City
 from server.demo.clock import DemoClock
@@ -39,10 +39,10 @@ trailer <</Root 1 0 R>>
 """
 
 
-async def set_up_seats(admin: Caller, city: City, clock: DemoClock) -> dict[str, str]:
+async def set_up_seats(admin: Doorstep, city: City, clock: DemoClock) -> dict[str, str]:
     """Who holds each role's seat. What they start with is given only once."""
     staff = {role: f"sample-{role}" for role in ("admin", "support", "finance")}
-    known = {member["id"] for member in await admin.items("/v1/staff")}
+    known = {member["id"] for member in await admin.all("/v1/staff")}
     if staff["admin"] not in known:
         await admin.put("/v1/settings/auto_assign_minutes", value=_AUTO_ASSIGN_MINUTES)
         await _apply(admin, city)
@@ -54,9 +54,9 @@ async def set_up_seats(admin: Caller, city: City, clock: DemoClock) -> dict[str,
     return staff | {"customer": city.guest_id, "merchant": firm.id, "worker": firm.worker_ids[0]}
 
 
-async def _apply(admin: Caller, city: City) -> None:
+async def _apply(admin: Doorstep, city: City) -> None:
     """An earlier run may have been stopped just after it applied."""
-    if await admin.items("/v1/applications"):
+    if await admin.all("/v1/applications"):
         return
     address = some_address(city)
     applicant = await admin.post(
@@ -78,7 +78,7 @@ async def _apply(admin: Caller, city: City) -> None:
     await admin.post(f"/v1/merchants/{applicant['id']}/documents", **paper)
 
 
-async def _furnish(admin: Caller, city: City, clock: DemoClock) -> None:
+async def _furnish(admin: Doorstep, city: City, clock: DemoClock) -> None:
     id, home = city.guest_id, some_address(city, sample.HUANGPU)
     await admin.post(f"/v1/customers/{id}/addresses", address=home, label="Sample home")
     expiry = (clock.now + timedelta(days=365)).isoformat()
@@ -94,9 +94,9 @@ async def keep_own_pool_filled(households: list[App], city: City, clock: DemoClo
     rush = _OPENING_RUSH
     while True:
         await (clock.pause(0.2, 0.4) if rush else clock.until(clock.now + _LULL))
-        if present := [app for app in households if app.is_signed_in]:
+        if present := [app for app in households if app.live.status == "online"]:
             rush = max(rush - 1, 0)
-            with suppress(*SETBACKS):
+            with suppress(Problem):
                 await random.choice(present).post(
                     "/v1/bookings",
                     service_id=random.choice(city.service_ids),
@@ -134,9 +134,9 @@ class StandInMerchant:
         self._tasks.create_task(self._take(offer["booking_id"]))
 
     async def _take(self, id: str) -> None:
-        with suppress(*SETBACKS):
+        with suppress(Problem):
             try:
-                await self._app.ask("grab", booking_id=id, worker_ids=[self._favourite_id])
-            except Refused:
-                await self._app.ask("grab", booking_id=id)
-            await self._app.ask("confirm", booking_id=id)
+                await self._app.live.grab(id, worker_ids=[self._favourite_id])
+            except Problem:
+                await self._app.live.grab(id)
+            await self._app.live.confirm(id)

@@ -4,8 +4,8 @@ import logging
 import random
 from datetime import timedelta
 
+from doorstep_client import Json, Problem
 from server.demo import sample
-from server.demo.api import SETBACKS, Json
 from server.demo.app import App
 from server.demo.city import City
 from server.demo.clock import DemoClock, moment
@@ -39,16 +39,16 @@ class Shopper:
                     await self.use_a_pass()
                 if random.random() < _SHOPS:
                     await self._shop()
-            except SETBACKS as setback:
-                log.debug("%s left the mall after %r", self._app.id, setback)
+            except Problem as problem:
+                log.debug("%s left the mall after %r", self._app.id, problem)
 
     async def receive_parcels(self) -> None:
-        for order in await self._app.items("/v1/goods-orders", state="shipped"):
+        for order in await self._app.all("/v1/goods-orders", state="shipped"):
             if moment(order, "shipped_at") + _DELIVERY <= self._clock.now:
                 await self._app.post(f"/v1/goods-orders/{order['id']}/receive")
 
     async def use_a_pass(self) -> None:
-        for held in await self._app.items(f"{self._path}/passes"):
+        for held in await self._app.all(f"{self._path}/passes"):
             if held["state"] == "active" and held["visits_left"]:
                 visit, address = self._visit(held["service_id"]), some_address(self._city)
                 await self._app.post("/v1/bookings", **visit, address=address, pass_id=held["id"])
@@ -82,7 +82,7 @@ class Shopper:
             return
         products = random.sample(shelves, min(random.randint(1, 2), len(shelves)))
         service_ids = []
-        advice = await self._app.items(f"{self._path}/recommendations")
+        advice = await self._app.all(f"{self._path}/recommendations")
         if advice and random.random() < _FOLLOWS_ADVICE:
             category = random.choice(advice)["category"]
             products = [one for one in shelves if one["category"] == category][:1] or products

@@ -2,11 +2,9 @@
 
 import asyncio
 
-import aiohttp
-
 from core.actors import CallerRole
-from server.demo.api import Caller, Json
-from server.demo.app import App
+from doorstep_client import Doorstep, Json
+from server.demo.app import App, token_for
 from server.demo.city import City, set_up_city
 from server.demo.clock import DemoClock
 from server.demo.customers import SimulatedCustomer, keep_booking
@@ -26,14 +24,13 @@ class Simulation:
         self._operator_token = operator_token
         self._pace = pace
         self._is_ready = asyncio.Event()
-        self._admin: Caller
+        self._admin: Doorstep
         self._city: City
         self._seats: dict[str, str]
 
     async def run(self, url: str) -> None:
         """Runs until it is cancelled. Unfinished bookings come in the sockets' snapshots."""
-        async with aiohttp.ClientSession(url, connector=aiohttp.TCPConnector(limit=0)) as http:
-            self._admin = Caller(http, self._operator_token)
+        async with Doorstep(url, self._operator_token) as self._admin:
             self._city = await set_up_city(self._admin)
             clock = await DemoClock.read(self._admin, self._pace)
             self._seats = await set_up_seats(self._admin, self._city, clock)
@@ -51,14 +48,14 @@ class Simulation:
         return {
             "operator": self._operator_token,
             # A new one each time, because its 30 days pass in one.
-            "customer": await self._admin.token_for("customer", self._city.visitor_id),
+            "customer": await token_for(self._admin, "customer", self._city.visitor_id),
             "city_id": self._city.id,
         }
 
     async def door(self, role: CallerRole) -> Json:
         """What an app signs in with."""
         await self._is_ready.wait()
-        return {"token": await self._admin.token_for(role, self._seats[role])}
+        return {"token": await token_for(self._admin, role, self._seats[role])}
 
     def _start_stand_ins(self, tasks: asyncio.TaskGroup, clock: DemoClock) -> None:
         guest = App(self._admin, "customer", self._seats["customer"])

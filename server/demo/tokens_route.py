@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from core.actors import CallerRole
 from core.refusals import Code, Refusal
-from server.demo.api import SETBACKS
+from doorstep_client import Problem
 from server.demo.simulation import Simulation
 from server.http.reading import query_value
 
@@ -31,8 +31,8 @@ def tokens_route(simulation: Simulation) -> web.RouteDef:
         role = query_value(request, _Door).role
         try:
             tokens = await (simulation.door(role) if role else simulation.tokens())
-        except SETBACKS as setback:
-            raise Refusal(Code.UNAVAILABLE) from setback
+        except Problem as problem:
+            raise Refusal(Code.UNAVAILABLE) from problem
         return web.json_response(tokens, headers={hdrs.CACHE_CONTROL: "no-store"})
 
     return web.get("/demo/tokens", send_tokens)

@@ -4,7 +4,7 @@ import random
 from contextlib import suppress
 from datetime import timedelta
 
-from server.demo.api import SETBACKS, Caller
+from doorstep_client import Doorstep, Problem
 from server.demo.city import City
 from server.demo.clock import DemoClock
 from server.demo.sample import FULL_SHELF
@@ -14,7 +14,7 @@ _NEARLY_EMPTY = 5
 
 
 class Warehouse:
-    def __init__(self, admin: Caller, city: City, clock: DemoClock) -> None:
+    def __init__(self, admin: Doorstep, city: City, clock: DemoClock) -> None:
         self._admin = admin
         self._city = city
         self._clock = clock
@@ -22,12 +22,12 @@ class Warehouse:
     async def run(self) -> None:
         while True:
             await self._clock.until(self._clock.now + _BETWEEN_ROUNDS)
-            with suppress(*SETBACKS):
+            with suppress(Problem):
                 await self.ship()
                 await self.restock()
 
     async def ship(self) -> None:
-        for order in await self._admin.items("/v1/goods-orders", state="paid"):
+        for order in await self._admin.all("/v1/goods-orders", state="paid"):
             await self._admin.post(
                 f"/v1/goods-orders/{order['id']}/ship",
                 carrier="Sample Post",
@@ -35,7 +35,7 @@ class Warehouse:
             )
 
     async def restock(self) -> None:
-        products = await self._admin.items("/v1/products")
+        products = await self._admin.all("/v1/products")
         for sku in (sku for product in products for sku in product["skus"]):
             if sku["product_id"] in self._city.product_ids and sku["available"] <= _NEARLY_EMPTY:
                 await self._admin.post(

@@ -1,10 +1,10 @@
-"""A simulated worker: acknowledges each job, arrives a little early, and works very fast."""
+"""A simulated worker: arrives a little early and works very fast."""
 
 import asyncio
 import random
 from datetime import timedelta
 
-from server.demo.api import Json, Refused
+from doorstep_client import Json, Problem
 from server.demo.app import App
 from server.demo.clock import DemoClock, moment
 from server.demo.errands import Errands
@@ -25,35 +25,35 @@ class SimulatedWorker:
         match message["type"]:
             case "schedule":
                 self._jobs.replace(message["jobs"])
-            case "job" | "job_removed":
+            case "job":
                 self._jobs.put(message)
+            case "job_removed":
+                self._jobs.remove(message)
 
     async def _attend(self, job: Json) -> None:
-        """A removal has no `state`, and is only acknowledged."""
         id = job["booking_id"]
-        await self._app.tell("ack", booking_id=id, version=job["version"])
         if request := job.get("move_request"):
             if self._slack:
                 await self._clock.until(self._clock.now + self._slack)
             await self._clock.pause(1, 3)
-            await self._app.ask("accept_move", booking_id=id, start=request["start"])
-        elif job.get("state") == "confirmed":
+            await self._app.live.accept_move(id, start=request["start"])
+        elif job["state"] == "confirmed":
             await self._clock.until(moment(job, "start") - _minutes(0, 4) + self._slack)
             await self._clock.pause(0, 1)
             await self._start(id)
-        elif job.get("state") == "in_service":
+        elif job["state"] == "in_service":
             begun = max(self._clock.now, moment(job, "start"))
             await self._clock.until(begun + _minutes(4, 9) + self._slack)
             await self._clock.pause(0, 1)
-            await self._app.ask("finish", booking_id=id)
+            await self._app.live.finish(id)
 
     async def _start(self, id: str) -> None:
         """If it is refused though it stays confirmed, one of its crew is still on another job."""
         while True:
             try:
-                await self._app.ask("start", booking_id=id)
+                await self._app.live.start(id)
                 return
-            except Refused as refusal:
+            except Problem as refusal:
                 if refusal.code != "wrong_state":
                     raise
             await self._clock.pause(1, 2)

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from server.demo.api import Refused
+from doorstep_client import Problem
 from server.demo.errands import Errands
 
 
@@ -27,7 +27,7 @@ async def test_an_unknown_outcome_is_tried_again_and_a_refusal_is_not():
     answers = ["unavailable", "wrong_state", "never reached"]
 
     async def be_refused(item):
-        raise Refused({"code": answers.pop(0), "detail": ""})
+        raise Problem(answers.pop(0), "")
 
     async with asyncio.TaskGroup() as tasks:
         Errands(tasks, be_refused, "id").put({"id": "a", "version": 1})

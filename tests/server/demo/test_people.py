@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from doorstep_client import Doorstep
 from server.demo import sample, shoppers
-from server.demo.api import Caller
 from server.demo.app import App
 from server.demo.city import set_up_city
 from server.demo.clock import DemoClock
@@ -16,7 +16,7 @@ from tests.kit.waiting import eventually
 
 
 def staff(scene):
-    return Caller(scene.node.http, ADMIN_TOKEN)
+    return Doorstep(scene.node.url, ADMIN_TOKEN, http=scene.node.http)
 
 
 async def start_up(mall):
@@ -33,15 +33,15 @@ async def start_up(mall):
 async def at_work(scene, worker):
     """Gives the types of the requests that the worker has had answered."""
     app, asked = App(staff(scene), "worker", worker.id), []
-    ask, clock = app.ask, await DemoClock.read(staff(scene), pace=50)
+    ask, clock = app.live.request, await DemoClock.read(staff(scene), pace=50)
 
     async def noted(type, **fields):
         try:
-            await ask(type, **fields)
+            return await ask(type, **fields)
         finally:
             asked.append(type)
 
-    app.ask = noted
+    app.live.request = noted
     async with asyncio.TaskGroup() as tasks:
         person = SimulatedWorker(tasks, app, clock)
         listening = tasks.create_task(app.listen(person.hear))
