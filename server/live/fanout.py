@@ -30,9 +30,9 @@ def _alert(booking_id: str) -> Message:
 class Fanout:
     def __init__(self, sessions: Sessions, mirror: Mirror) -> None:
         self._sessions = sessions.by_role
-        self._merchants = sessions.by_role["merchant"]
         self._workers = sessions.by_role["worker"]
         self._mirror = mirror
+        self._audience = sessions.audience
         self._pools_of = sessions.pools_of
         self.on_offer: Callable[[Booking, list[str]], None] = lambda offer, merchant_ids: None
 
@@ -56,8 +56,9 @@ class Fanout:
             session.own.tell(message, push.xid)
 
     def offer(self, booking: Booking, merchant_ids: list[str]) -> None:
-        if connected := [id for id in merchant_ids if id in self._merchants]:
-            self._tell_pools(connected, Message("offer", offer_of(booking)))
+        connected, pools = self._audience(merchant_ids)
+        if connected:
+            Feed.tell_all(pools, Message("offer", offer_of(booking)))
             _DELIVERIES.inc(len(connected))
             self.on_offer(booking, connected)
 

@@ -53,6 +53,7 @@ class Sessions:
         self._all: set[Session] = set()
         # Role, then id. All staff of a role share the id "".
         self.by_role: defaultdict[str, dict[str, list[Session]]] = defaultdict(dict)
+        self._last_audience: tuple[list[str], list[str], list[Feed]] | None = None
         background.every(1, self._sweep)
 
     def has_room_for(self, actor: Actor) -> bool:
@@ -65,6 +66,7 @@ class Sessions:
         own = Feed(outlet, self.snapshots.own(actor, city_id))
         session = Session(outlet, grant, actor, city_id, pool, own, wish)
         self._all.add(session)
+        self._last_audience = None
         self.by_role[actor.role].setdefault(_filed_under(actor), []).append(session)
         _OPEN.labels(actor.role).inc()
         outlet.answer(Message("welcome", actor))
@@ -73,11 +75,20 @@ class Sessions:
 
     def remove(self, session: Session) -> None:
         self._all.remove(session)
+        self._last_audience = None
         of_role, id = self.by_role[session.actor.role], _filed_under(session.actor)
         of_role[id].remove(session)
         if not of_role[id]:
             del of_role[id]
         _OPEN.labels(session.actor.role).dec()
+
+    def audience(self, merchant_ids: list[str]) -> tuple[list[str], list[Feed]]:
+        """Those connected, and their pools. In a rush, offers tend to go where the last went."""
+        if self._last_audience is None or self._last_audience[0] != merchant_ids:
+            merchants = self.by_role["merchant"]
+            connected = [id for id in merchant_ids if id in merchants]
+            self._last_audience = merchant_ids.copy(), connected, self.pools_of(connected)
+        return self._last_audience[1:]
 
     def pools_of(self, merchant_ids: list[str]) -> list[Feed]:
         sessions_of = self.by_role["merchant"].get
