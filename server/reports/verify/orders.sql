@@ -25,10 +25,13 @@ visits AS (
     WHERE b.pass_id IS NOT NULL GROUP BY b.pass_id
 ),
 granted AS (SELECT DISTINCT detail ->> 'id' AS id FROM audit_log WHERE action = 'refund.granted'),
+-- Told from the others by how they came about, since an erasure blanks their reasons. Staff did
+-- not grant them, and they have entries of their own, which what a won dispute adds has not.
 for_returns AS (
     SELECT r.order_id, sum(r.amount) AS amount
     FROM refunds r LEFT JOIN granted g USING (id)
-    WHERE r.reason = 'The goods were returned.' AND g.id IS NULL GROUP BY r.order_id
+    WHERE g.id IS NULL AND r.id IN (SELECT source_id FROM journal WHERE kind = 'refund')
+    GROUP BY r.order_id
 ),
 sent_back AS (SELECT order_id, sum(refunded) AS refunded FROM goods_returns GROUP BY order_id)
 SELECT 'order_lines', 'of ' || order_id, what, found, expected

@@ -63,6 +63,7 @@ async def leave_traces_everywhere(mall):
     await mall.on_goods("receive", order, customer)
     asked = await mall.on_goods("returns", order, customer, reason="Private fault")
     await admin.post(f"/v1/returns/{asked['id']}/reject", reason="Private decision")
+    await mall.send_back(order)
     series = await customer.post("/v1/series", **mall.wish(day=5, every="week", **where))
     await mall.advance(minutes=1)
     return series
