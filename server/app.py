@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from core.audit import AUDITED
 from core.background import Background
 from core.bus import Bus
 from core.cache import Source
@@ -14,66 +13,42 @@ from core.database import BY_KEY, Database
 from core.ids import new_id
 from core.installation import join_installation
 from core.migrate import migrate
-from core.notices import NOTICE_NEWS, NOTICE_POSTED
 from core.notify_link import NotifyLink
-from core.outbox import Leased, Outbox
+from core.outbox import Outbox
 from core.redis_link import RedisLink
 from core.refusals import Refusal
-from core.sandbox_clock import CLOCK_JUMPED, SharedClock
+from core.sandbox_clock import SharedClock
 from core.settings import LiveSettings
-from core.settings_store import SETTING_CHANGED, load_settings
-from core.transactions import NEWS_KIND, Transactions, Tx
-from dispatch.bookings.events import BOOKING_EVENT
-from dispatch.bookings.handlers import BOOKING_SUBSCRIBERS, booking_handlers
-from dispatch.bookings.news import BOOKING_CHANGED
-from dispatch.bookings.resend import PUSHED_AGAIN
-from dispatch.checkout.handlers import checkout_handlers, recommend_by_bookings
-from dispatch.pool.alerts import Alerts
+from core.transactions import Transactions, Tx
 from dispatch.pool.claims import Claims
 from dispatch.pool.contest import Contest, Referee
-from dispatch.pool.looks import LOOKED_AT
 from dispatch.pool.mirror import CHECK_EVERY_S, Mirror
-from dispatch.pool.planning.assigning import auto_assign_task
 from dispatch.pool.planning.process import Planner
-from dispatch.pool.stars import note_setbacks, star_handlers
-from dispatch.pool.stranded import notice_stranded, stranded_handlers
-from dispatch.series.handlers import series_handlers
-from dispatch.series.pooling import pool_moved_visits
-from dispatch.shops.handlers import shop_handlers
-from dispatch.shops.merchants import MERCHANT_CHANGED
 from ledger.mall.gate import StockGate
-from ledger.mall.handlers import mall_handlers
 from ledger.mall.recommendations.conditions import Conditions
-from ledger.money.handlers import money_handlers
 from ledger.money.providers.sandbox import SandboxGateway
-from server.accounts.by_phone import shut_out_dismissed
 from server.accounts.doorman import Doorman
-from server.accounts.tokens import TOKEN_REVOKED
 from server.caches import Caches
 from server.config import Config
 from server.gateways import open_gateways
+from server.handlers import all_handlers
+from server.hearing import route_news
 from server.http.application import application
 from server.http.listening import listening
 from server.live.acks import Acks
 from server.live.endpoint import Endpoint
-from server.live.fanout import Fanout
-from server.live.notices import NoticeRelay
 from server.live.outlet import Flusher
 from server.live.requests import Requests
 from server.live.sessions import Sessions
-from server.live.shop_news import relay_shop_news
 from server.live.snapshots import Snapshots
 from server.live.watchers import Watchers
 from server.node import Node
 from server.outbound.audience import Audience
 from server.outbound.channels import open_channels
-from server.outbound.webhook_events import tell_of_audited, tell_of_bookings
 from server.pressure.gateways import guarded
 from server.pressure.load import Load
 from server.pressure.outside import Outside
 from server.pressure.rates import Rates
-from server.reports.summaries import summaries_task
-from server.tidy import tidy_task
 from server.vitals import Vitals
 
 # Connections by purpose, so that no kind of work can starve another. One more listens.
@@ -160,31 +135,7 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
     planner = Planner(config.osrm_url, outside.calling)
     clients.push_async_callback(planner.close)
     outbox = Outbox(work, clock, background)
-    outbox.register(
-        Leased(NEWS_KIND, bus.send_again),
-        *booking_handlers(work),
-        BOOKING_EVENT.heard_by(
-            *BOOKING_SUBSCRIBERS,
-            recommend_by_bookings,
-            notice_stranded,
-            note_setbacks,
-            pool_moved_visits,
-            tell_of_bookings,
-        ),
-        NOTICE_POSTED.heard_by(audience.hear),
-        AUDITED.heard_by(tell_of_audited, shut_out_dismissed),
-        *await clients.enter_async_context(open_channels(config.providers, work, outside)),
-        *stranded_handlers(),
-        *star_handlers(work),
-        auto_assign_task(work, reads, planner),
-        *series_handlers(work),
-        *shop_handlers(),
-        *money_handlers(work, gateways),
-        *mall_handlers(work, conditions),
-        *checkout_handlers(),
-        summaries_task(work),
-        tidy_task(work),
-    )
+    channels = await clients.enter_async_context(open_channels(config.providers, work, outside))
 
     mirror = Mirror(reads, clock, settings)
     referee = await make_referee(grabs, mirror, redis, background)
@@ -222,7 +173,8 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
         caches=Caches(Source(reads, background), bus),
         vitals=Vitals(Transactions(shares["metrics"], clock, settings, committed), outbox),
     )
-    _route_news(node, bus, background)
+    outbox.register(*all_handlers(node, work, bus, channels))
+    route_news(node, bus, background)
 
     if config.sandbox:
         await shared_clock.start(background)
@@ -231,40 +183,6 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
     background.spawn(load.watch())
     background.every(CHECK_EVERY_S, mirror.check)
     return node
-
-
-def _route_news(node: Node, bus: Bus, background: Background) -> None:
-    mirror, sessions, watchers = node.mirror, node.sockets.sessions, node.watchers
-    fanout = Fanout(sessions, mirror)
-    alerts = Alerts(node.reads, mirror, node.settings, background, fanout.alert)
-    fanout.on_offer, sessions.snapshots.on_pool = alerts.consider, alerts.consider_pool
-    mirror.on_booking += [fanout.heard, lambda heard: watchers.wake(heard.news.booking.id)]
-    mirror.on_wave.append(fanout.offer)
-    mirror.on_pool_changed.append(sessions.refresh_pool)
-    bus.subscribe(BOOKING_CHANGED, mirror.merge_booking)
-    bus.subscribe(MERCHANT_CHANGED, mirror.merge_merchant)
-    bus.subscribe(PUSHED_AGAIN, fanout.pushed_again)
-    bus.subscribe(LOOKED_AT, watchers.wake)
-    bus.subscribe(SETTING_CHANGED, node.settings.merge)
-    bus.subscribe(SETTING_CHANGED, node.rates.configure)
-    bus.subscribe(CLOCK_JUMPED, node.shared_clock.advance)
-    bus.subscribe(CLOCK_JUMPED, node.rates.configure)
-    bus.subscribe(TOKEN_REVOKED, node.doorman.forget)
-    bus.subscribe(TOKEN_REVOKED, sessions.shut_out)
-    notices = NoticeRelay(sessions, node.reads, node.config.language, background)
-    bus.subscribe(NOTICE_NEWS, notices.heard)
-    relay_shop_news(bus, mirror, sessions, background)
-
-    async def reload() -> None:
-        sessions.shut_out(*await node.doorman.recheck(sessions.digests()))
-        async with node.reads.connection() as conn:
-            for setting in await load_settings(conn):
-                node.settings.merge(setting)
-        await mirror.check()
-        watchers.wake_all()
-        background.spawn(sessions.refresh_all())
-
-    bus.after_gap(reload)
 
 
 async def _if_possible(step: Callable[[], Awaitable[None]]) -> None:

@@ -1,0 +1,53 @@
+"""All that a node does from its outbox: what follows each event, each timer and each task."""
+
+from core.audit import AUDITED
+from core.bus import Bus
+from core.notices import NOTICE_POSTED
+from core.outbox import AnyHandler, Leased
+from core.transactions import NEWS_KIND, Transactions
+from dispatch.bookings.events import BOOKING_EVENT
+from dispatch.bookings.handlers import BOOKING_SUBSCRIBERS, booking_handlers
+from dispatch.checkout.handlers import checkout_handlers, recommend_by_bookings
+from dispatch.pool.planning.assigning import auto_assign_task
+from dispatch.pool.stars import note_setbacks, star_handlers
+from dispatch.pool.stranded import notice_stranded, stranded_handlers
+from dispatch.series.handlers import series_handlers
+from dispatch.series.pooling import pool_moved_visits
+from dispatch.shops.handlers import shop_handlers
+from ledger.mall.handlers import mall_handlers
+from ledger.money.handlers import money_handlers
+from server.accounts.by_phone import shut_out_dismissed
+from server.node import Node
+from server.outbound.webhook_events import tell_of_audited, tell_of_bookings
+from server.reports.summaries import summaries_task
+from server.tidy import tidy_task
+
+
+def all_handlers(
+    node: Node, work: Transactions, bus: Bus, channels: list[Leased]
+) -> list[AnyHandler]:
+    return [
+        Leased(NEWS_KIND, bus.send_again),
+        *booking_handlers(work),
+        BOOKING_EVENT.heard_by(
+            *BOOKING_SUBSCRIBERS,
+            recommend_by_bookings,
+            notice_stranded,
+            note_setbacks,
+            pool_moved_visits,
+            tell_of_bookings,
+        ),
+        NOTICE_POSTED.heard_by(node.audience.hear),
+        AUDITED.heard_by(tell_of_audited, shut_out_dismissed),
+        *channels,
+        *stranded_handlers(),
+        *star_handlers(work),
+        auto_assign_task(work, node.reads, node.planner),
+        *series_handlers(work),
+        *shop_handlers(),
+        *money_handlers(work, node.gateways),
+        *mall_handlers(work, node.conditions),
+        *checkout_handlers(),
+        summaries_task(work),
+        tidy_task(work),
+    ]
