@@ -1,7 +1,12 @@
 """Moving a visit: what is refused and recorded, and what follows a booking to its new time."""
 
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+
 import pytest
 
+from core.actors import Actor
+from core.settings import Settings
 from dispatch.bookings import moving
 from tests.kit.scene import km_north
 
@@ -106,6 +111,14 @@ async def test_a_customer_moves_until_the_cut_off_and_an_operator_until_service_
     await scene.move(booking, "11:20", day=0, by=support)
     await merchant.workers[0].do("start", booking)
     assert await scene.tries_to_move(booking, "15:00", by=support) == "wrong_state"
+
+
+def test_the_cut_off_itself_is_still_in_time():
+    booking = SimpleNamespace(starts_at=datetime(2030, 1, 7, 10, tzinfo=UTC))
+    customer, settings = Actor("customer", "cus_1"), Settings(reschedule_hours=2)
+    cut_off = datetime(2030, 1, 7, 8, tzinfo=UTC)
+    assert not moving.is_cut_off(booking, customer, cut_off, settings)
+    assert moving.is_cut_off(booking, customer, cut_off + timedelta(microseconds=1), settings)
 
 
 async def test_a_minute_before_a_time_it_can_be_neither_booked_nor_moved_to(scene):

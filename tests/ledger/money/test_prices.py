@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from ledger.money.prices import spread
+
 
 async def add_price(money, price, **when):
     return await money.admin.post(f"/v1/services/{money.service['id']}/prices", price=price, **when)
@@ -13,6 +15,12 @@ async def quoted(money, *when, **fields):
 
 def day(money, days):
     return str(money.monday + timedelta(days=days))
+
+
+def test_fen_left_over_go_to_the_largest_remainders_and_ties_to_the_first():
+    assert spread(10, [1, 2, 4]) == [1, 3, 6]
+    assert spread(100, [5, 5, 5]) == [34, 33, 33]
+    assert spread(1, [0, 3, 3]) == [0, 1, 0]
 
 
 async def test_dates_outrank_hours_which_outrank_a_city_all_by_the_citys_clock(money):
