@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from core.refusals import Code, Refusal, invalid
+from core.refusals import Code, Refusal, invalid, not_found
 
 StaffRole = Literal["admin", "support", "finance"]
 CallerRole = Literal["customer", "merchant", "worker", StaffRole]
@@ -24,6 +24,11 @@ class Actor(Struct, frozen=True):
     def speaks_for(self, role: Role, id: str | None) -> bool:
         """Whether this is that party, or staff. Routes say which roles get this far."""
         return self.is_operator or (self.role == role and self.id == id)
+
+    def require_own(self, noun: str, role: Role, id: str | None) -> None:
+        """What belongs to that party does not exist for those who do not speak for it."""
+        if not self.speaks_for(role, id):
+            raise not_found(noun)
 
     def acting_as(self, role: Role, named: str | None) -> str:
         """The party meant where a route implies its caller: staff must name one."""

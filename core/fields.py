@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -50,10 +50,19 @@ def amended(row: S, change: Input) -> S:
     return msgspec.structs.replace(row, **given)
 
 
-def utc(time: datetime, field: str) -> datetime:
-    """A caller's time in UTC, with room left for arithmetic on it."""
-    if time.year not in YEARS:
+def narrowed(whole: Struct, kind: type[S]) -> S:
+    """A `kind` with the fields of `whole` that bear the same names. It must have them all."""
+    return kind(**{name: getattr(whole, name) for name in kind.__struct_fields__})
+
+
+def check_year(day: date, field: str) -> None:
+    """A caller's day or time must leave room for arithmetic on it."""
+    if day.year not in YEARS:
         raise invalid(field, f"the year must lie between {YEARS[0]} and {YEARS[-1]}")
+
+
+def utc(time: datetime, field: str) -> datetime:
+    check_year(time, field)
     return time.astimezone(UTC)
 
 

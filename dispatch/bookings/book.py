@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from core.actors import SYSTEM, Actor
 from core.fields import Id, Input, Money, Note, Time, utc
@@ -44,6 +45,18 @@ class NewBooking(Input):
     def __post_init__(self) -> None:
         if self.pass_id and (self.coupon_id or self.points):
             raise invalid("pass_id", "pays for the whole visit, so it takes no coupon or points")
+
+
+class Sold(NamedTuple):
+    """A visit on the terms of its sale, whatever becomes of its service in the catalogue."""
+
+    service_id: str
+    name: str
+    category: str
+    crew: int
+    price: int
+    start: datetime
+    end: datetime
 
 
 def check_start(start: datetime, now: datetime, actor: Actor, settings: Settings) -> None:
@@ -89,30 +102,47 @@ async def draft(tx: Tx, actor: Actor, new: NewBooking) -> Booking:
         raise Refusal(Code.SHOP_CLOSED)
     await require_no_debt(tx.conn, customer.id, now, tx.settings)
 
+    asked = await asking_price(tx.conn, service, city, start, new.merchant_id)
+    end = start + timedelta(minutes=service.duration_minutes)
+    sold = Sold(service.id, service.name, service.category, service.crew, asked, start, end)
+    booking = booking_of(new_id("bkg"), sold, customer, new.address, city, new.note, now)
+    booking.chosen_merchant_id, booking.pass_id = new.merchant_id, new.pass_id
+    return booking
+
+
+def booking_of(
+    id: str,
+    sold: Sold,
+    customer: Customer,
+    address: Address,
+    city: City,
+    note: str | None,
+    now: datetime,
+) -> Booking:
+    """It gets its charge and its arrival code in `store`."""
     return Booking(
-        id=new_id("bkg"),
+        id=id,
         city_id=city.id,
         timezone=city.timezone,
         customer_id=customer.id,
         customer_name=customer.name,
         customer_phone=customer.phone,
-        service_id=service.id,
-        service_name=service.name,
-        category=service.category,
-        crew=service.crew,
-        price=await asking_price(tx.conn, service, city, start, new.merchant_id),
+        service_id=sold.service_id,
+        service_name=sold.name,
+        category=sold.category,
+        crew=sold.crew,
+        price=sold.price,
         charge_id="",
-        starts_at=start,
-        ends_at=start + timedelta(minutes=service.duration_minutes),
-        address=new.address.text,
-        district=new.address.district,
-        lat=place.lat,
-        lng=place.lng,
-        note=new.note,
+        starts_at=sold.start,
+        ends_at=sold.end,
+        address=address.text,
+        district=address.district,
+        lat=address.location.lat,
+        lng=address.location.lng,
+        note=note,
         arrival_code="",
         created_at=now,
-        chosen_merchant_id=new.merchant_id,
-        pass_id=new.pass_id,
+        chosen_merchant_id=None,
     )
 
 

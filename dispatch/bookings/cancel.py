@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from core.actors import SYSTEM, Actor
-from core.fields import Id, Input, Money, Note
+from core.fields import Money
 from core.refusals import Code, Refusal, invalid
 from core.transactions import Tx
 from dispatch.bookings.booking import BOOKINGS, Booking
@@ -18,30 +18,25 @@ from ledger.money.charges import CHARGES
 from ledger.money.refunds import NewRefund, refund_charge
 from ledger.money.sales import charge_fee
 from ledger.money.split import part
-from ledger.money.voiding import void_charge
+from ledger.money.voiding import CallingOff, void_charge
 
 _WAIT_AT_THE_DOOR = timedelta(minutes=20)
 
 
-class Cancelling(Input):
+class Cancelling(CallingOff):
     """Staff name the customer where it is the customer's wish; otherwise there is never a fee.
     With `fee`, the cancellation is refused if it would cost more than that.
     With `platform_fault`, which is for staff, the customer keeps its share of a checkout's coupon.
     """
 
-    reason: Note | None = None
     fee: Money | None = None
-    platform_fault: bool | None = None
-    customer_id: Id | None = None
 
 
 async def cancel(tx: Tx, actor: Actor, id: str, wish: Cancelling) -> Booking:
     """A customer who gives up on a late worker leaves the merchant with a breach mark."""
-    if wish.platform_fault and not actor.is_operator:
-        raise Refusal(Code.FORBIDDEN, "Only staff may send `platform_fault`.")
+    is_our_fault = wish.is_our_fault(actor)
     await check_customer(tx.conn, actor, id, wish.customer_id)
     booking, now = await lock_booking(tx, actor, id), tx.now()
-    is_our_fault = bool(wish.platform_fault)
     if actor.is_operator and allows(booking, "arbitrate"):
         if not (wish.reason and wish.reason.strip()):
             raise invalid("reason", "cancelling after the service has begun needs one")

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from core.actors import Actor
 from core.database import Conn
+from core.fields import check_year
 from core.paging import Page, Paging
 from core.settings import Settings
 from dispatch.bookings.booking import Booking
@@ -13,7 +14,7 @@ from dispatch.bookings.moving import check_cut_off
 from dispatch.bookings.parties import read_booking
 from dispatch.bookings.reschedule import prices_at
 from dispatch.bookings.states import require
-from dispatch.schedule.availability import Search, check_day, free_starts
+from dispatch.schedule.availability import Search, free_starts
 from dispatch.schedule.crews import hindrance
 from dispatch.schedule.diaries import Period, diaries_in
 from dispatch.shops.merchants import MERCHANTS
@@ -37,7 +38,7 @@ class MoveTime(Struct):
 async def move_times(
     conn: Conn, actor: Actor, id: str, day: MoveDay, now: datetime, settings: Settings
 ) -> Page[MoveTime]:
-    check_day(day.date)
+    check_year(day.date, "date")
     b = await read_booking(conn, actor, id)
     require(b, "reschedule")
     check_cut_off(b, actor, now, settings)

@@ -9,7 +9,6 @@ from core.actors import Actor
 from core.database import Conn, Table
 from core.fields import Id
 from core.paging import Page, Paging
-from core.refusals import not_found
 from dispatch.schedule.capacity import HourHold
 from ledger.directory.addresses import Address, stored_address
 from ledger.mall.lines import LineKind, OrderLine, lines_of
@@ -85,8 +84,7 @@ def checkout_view(c: Checkout, lines: list[OrderLine], reader: Actor) -> Checkou
 
 async def own_checkout(conn: Conn, actor: Actor, id: str, *, lock: bool = False) -> Checkout:
     checkout = await CHECKOUTS.get(conn, id, lock=lock)
-    if not actor.speaks_for("customer", checkout.customer_id):
-        raise not_found("checkout")
+    actor.require_own("checkout", "customer", checkout.customer_id)
     return checkout
 
 

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from core.actors import Actor
-from core.fields import Id, Input, Money, Note, Time, utc
+from core.fields import Id, Input, Money, Note, Time, narrowed, utc
 from core.refusals import invalid
 from core.transactions import Tx
 from dispatch.bookings.book import NewBooking, quote
@@ -65,24 +65,13 @@ async def quote_any(tx: Tx, actor: Actor, q: Quoting) -> AnyQuote:
     if q.items is None:
         if not (q.service_id and q.start):
             raise invalid("start" if q.service_id else "service_id", "is needed, or `items`")
-        wish = NewBooking(
-            q.service_id,
-            q.start,
-            q.address,
-            q.note,
-            q.merchant_id,
-            q.coupon_id,
-            q.points,
-            q.pass_id,
-            q.customer_id,
-        )
-        return AnyQuote(**asdict(await quote(tx, actor, wish)))
+        return AnyQuote(**asdict(await quote(tx, actor, narrowed(q, NewBooking))))
     if q.service_id or q.start or q.merchant_id or q.pass_id:
         raise invalid(
             "items", "a checkout has no `service_id`, `start`, `merchant_id` or `pass_id`"
         )
-    new = NewCheckout(q.items, q.address, q.coupon_id, q.points, customer_id=q.customer_id)
+    new = narrowed(q, NewCheckout)
     made = await draft(tx, actor, new)
     priced = await price_draft(tx, made, new, lock=False)
-    items = [QuotedItem(*(getattr(x, f) for f in QuotedItem.__struct_fields__)) for x in made.lines]
+    items = [narrowed(line, QuotedItem) for line in made.lines]
     return AnyQuote(**asdict(priced), currency=tx.settings.currency, items=items)

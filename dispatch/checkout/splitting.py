@@ -3,8 +3,7 @@
 from core.actors import SYSTEM, Actor
 from core.audit import audit
 from core.transactions import Tx
-from dispatch.bookings.book import store
-from dispatch.bookings.booking import Booking
+from dispatch.bookings.book import Sold, booking_of, store
 from dispatch.bookings.save import save
 from dispatch.bookings.states import Change, step
 from dispatch.checkout.checkout import CHECKOUTS, Checkout, own_checkout
@@ -75,31 +74,11 @@ async def _book(
 ) -> list[Change]:
     """If its start has passed meanwhile, it expires at once and is refunded like any other."""
     address, now = stored_address(checkout.address), tx.now()
-    booking = Booking(
-        id=line.order_id,
-        city_id=address.city_id,
-        timezone=(await CITIES.get(tx.conn, address.city_id)).timezone,
-        customer_id=customer.id,
-        customer_name=customer.name,
-        customer_phone=customer.phone,
-        service_id=line.service_id or "",
-        service_name=line.name,
-        category=line.category,
-        crew=line.crew,
-        price=part.gross,
-        charge_id=part.id,
-        starts_at=line.starts_at or now,
-        ends_at=line.ends_at or now,
-        address=address.text,
-        district=address.district,
-        lat=address.location.lat,
-        lng=address.location.lng,
-        note=checkout.note,
-        arrival_code="",
-        created_at=now,
-        chosen_merchant_id=None,
-        checkout_id=checkout.id,
-    )
+    city = await CITIES.get(tx.conn, address.city_id)
+    start, end = line.starts_at or now, line.ends_at or now
+    sold = Sold(line.service_id or "", line.name, line.category, line.crew, part.gross, start, end)
+    booking = booking_of(line.order_id, sold, customer, address, city, checkout.note, now)
+    booking.checkout_id = checkout.id
     created = await store(tx, Actor("customer", customer.id), booking, part)
     return [created, step(booking, "pool", SYSTEM, now)]
 

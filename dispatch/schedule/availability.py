@@ -9,10 +9,9 @@ from msgspec import Struct
 
 from core.clock import local_day
 from core.database import Conn
-from core.fields import YEARS, Id
+from core.fields import Id, check_year
 from core.geo import Latitude, Location, Longitude
 from core.paging import Page, Paging
-from core.refusals import invalid
 from core.settings import Settings
 from core.transactions import Tx
 from dispatch.schedule.capacity import clock_hour, full_hours
@@ -59,13 +58,8 @@ def half_hours(day: date, timezone: str) -> list[datetime]:
     return [first + n * _STEP for n in range((last - first) // _STEP)]
 
 
-def check_day(day: date) -> None:
-    if day.year not in YEARS:
-        raise invalid("date", f"the year must lie between {YEARS[0]} and {YEARS[-1]}")
-
-
 async def free_times(conn: Conn, wish: Wish, now: datetime, settings: Settings) -> Page[FreeTime]:
-    check_day(wish.date)
+    check_year(wish.date, "date")
     city = await CITIES.get(conn, wish.city_id)
     service = await SERVICES.get(conn, wish.service_id)
     length = timedelta(minutes=service.duration_minutes)

@@ -7,10 +7,9 @@ from msgspec import Struct
 
 from core.actors import Actor
 from core.database import Conn
-from core.fields import YEARS
+from core.fields import check_year
 from core.hours import open_spans
 from core.paging import Page, Paging
-from core.refusals import invalid
 from dispatch.shops.merchants import own_merchant
 from dispatch.shops.workers import WORKERS
 from ledger.directory.holidays import calendar_from
@@ -62,8 +61,7 @@ class RosterLine(Struct):
 async def read_roster(
     conn: Conn, actor: Actor, merchant_id: str, asked: RosterDay, now: datetime
 ) -> Page[RosterLine]:
-    if asked.date.year not in YEARS:
-        raise invalid("date", f"must lie in the years {YEARS[0]} to {YEARS[-1]}")
+    check_year(asked.date, "date")
     merchant = await own_merchant(conn, actor, merchant_id)
     midnight = datetime.combine(asked.date, time(), ZoneInfo(merchant.timezone))
     holidays = calendar_from(merchant.calendar, merchant.timezone)

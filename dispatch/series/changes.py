@@ -94,7 +94,7 @@ async def skip_turn(tx: Tx, actor: Actor, id: str, wish: Skipping) -> Series:
         if turn.booking_id:
             # For staff, cancelling a visit that has begun would be an arbitration.
             require(await BOOKINGS.get(tx.conn, turn.booking_id, lock=True), "cancel")
-            how = Cancelling("Skipped.", wish.fee, customer_id=series.customer_id)
+            how = Cancelling("Skipped.", fee=wish.fee, customer_id=series.customer_id)
             await cancel(tx, actor, turn.booking_id, how)
         return series
     _require_active(series)
@@ -163,7 +163,7 @@ async def _give_up_the_rest(
     if since > latest:
         raise invalid("from", f"must not be after {latest.isoformat()}")
     series.version += 1
-    free = Cancelling("The series was changed or ended.", 0, customer_id=series.customer_id)
+    free = Cancelling("The series was changed or ended.", fee=0, customer_id=series.customer_id)
     starts: dict[str, datetime] = {}
     for visit in await BOOKINGS.select(
         tx.conn,

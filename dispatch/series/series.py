@@ -10,7 +10,6 @@ from core.actors import Actor
 from core.database import Conn, Table
 from core.geo import Location
 from core.ids import new_id
-from core.refusals import not_found
 from dispatch.bookings.book import NewBooking
 from dispatch.bookings.booking import Booking
 from dispatch.series.turns import Every, turns
@@ -97,6 +96,5 @@ TURNS = Table("series_visits", Turn, "visit")
 
 async def read_series(conn: Conn, actor: Actor, id: str, *, lock: bool = False) -> Series:
     series = await SERIES.get(conn, id, lock=lock)
-    if not actor.speaks_for("customer", series.customer_id):
-        raise not_found("series")
+    actor.require_own("series", "customer", series.customer_id)
     return series

@@ -11,7 +11,6 @@ from core.actors import Actor
 from core.cache import Cache, Rows, Source
 from core.database import Conn, Table
 from core.geo import EARTH_RADIUS_KM, Location
-from core.refusals import not_found
 from dispatch.shops.merchants import MERCHANTS, Merchant
 from ledger.directory.cities import CITIES, City
 from ledger.directory.services import Service
@@ -114,8 +113,7 @@ class Directory:
             return (await with_prices(conn, [service]))[0]
 
     async def own_merchant(self, actor: Actor, id: str) -> Merchant:
-        if not actor.speaks_for("merchant", id):
-            raise not_found("merchant")
+        actor.require_own("merchant", "merchant", id)
         return await self.merchant.one(id)
 
     def forget_cities(self) -> None:

@@ -16,7 +16,7 @@ from core.geo import Location, distance_km
 from core.hours import NO_HOLIDAYS, Holidays, names_holidays, open_at, open_throughout
 from core.ids import new_id
 from core.news import Topic
-from core.refusals import Code, Refusal, not_found
+from core.refusals import Code, Refusal
 from core.transactions import Tx
 from dispatch.shops.shop import Shop, shop_from
 from ledger.directory.cities import CITIES
@@ -152,8 +152,7 @@ MERCHANT_CHANGED = Topic("merchant", Merchant, load_merchants)
 
 async def own_merchant(conn: Conn, actor: Actor, id: str, *, lock: bool = False) -> Merchant:
     """Its lock also guards its workers, their leave and their reservations."""
-    if not actor.speaks_for("merchant", id):
-        raise not_found("merchant")
+    actor.require_own("merchant", "merchant", id)
     return await MERCHANTS.get(conn, id, lock=lock)
 
 

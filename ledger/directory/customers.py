@@ -72,8 +72,7 @@ async def ordering_customer(conn: Conn, id: str) -> Customer:
 
 
 async def read_customer(conn: Conn, actor: Actor, id: str, *, lock: bool = False) -> Customer:
-    if not actor.speaks_for("customer", id):
-        raise not_found("customer")
+    actor.require_own("customer", "customer", id)
     return await CUSTOMERS.get(conn, id, lock=lock)
 
 

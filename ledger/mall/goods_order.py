@@ -10,7 +10,7 @@ from core.actors import Actor
 from core.database import Conn, Table
 from core.fields import Id
 from core.paging import Ordered, Page
-from core.refusals import Code, Refusal, not_found
+from core.refusals import Code, Refusal
 from ledger.directory.addresses import Address, stored_address
 from ledger.mall.lines import OrderLine, lines_of
 from ledger.money.charges import CHARGES
@@ -78,8 +78,7 @@ GOODS_ORDERS = Table("goods_orders", GoodsOrder, "goods order")
 
 async def read_order(conn: Conn, actor: Actor, id: str, *, lock: bool = False) -> GoodsOrder:
     order = await GOODS_ORDERS.get(conn, id, lock=lock)
-    if not actor.speaks_for("customer", order.customer_id):
-        raise not_found("goods order")
+    actor.require_own("goods order", "customer", order.customer_id)
     return order
 
 

@@ -178,8 +178,7 @@ async def warn_of_expiry(tx: Tx, id: str) -> None:
 
 async def read_pass(conn: Conn, actor: Actor, id: str, *, lock: bool = False) -> Pass:
     held = await PASSES.get(conn, id, lock=lock)
-    if not actor.speaks_for("customer", held.customer_id):
-        raise not_found("pass")
+    actor.require_own("pass", "customer", held.customer_id)
     return held
 
 

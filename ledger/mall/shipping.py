@@ -4,9 +4,8 @@ from datetime import timedelta
 
 from core.actors import SYSTEM, Actor
 from core.audit import audit
-from core.fields import Id, Input, Name, Note
+from core.fields import Input, Name
 from core.notices import Inbox, post
-from core.refusals import Code, Refusal
 from core.transactions import Tx
 from ledger.mall import wordings
 from ledger.mall.goods_order import GOODS_ORDERS, GoodsOrder, read_order
@@ -16,7 +15,7 @@ from ledger.mall.stock import restock
 from ledger.money.parts import complete_part
 from ledger.money.refund import Refund
 from ledger.money.refunds import NewRefund, refund_charge
-from ledger.money.voiding import void_charge
+from ledger.money.voiding import CallingOff, void_charge
 
 # A timer, keyed by the order's id.
 RECEIVE_BY = "goods_order.receive_by"
@@ -29,12 +28,8 @@ class Shipping(Input):
     carrier: Name | None = None
 
 
-class CancellingGoods(Input):
+class CancellingGoods(CallingOff):
     """With `platform_fault`, which is for staff, the customer keeps this part of the coupon."""
-
-    reason: Note | None = None
-    platform_fault: bool | None = None
-    customer_id: Id | None = None
 
 
 async def ship(tx: Tx, actor: Actor, id: str, how: Shipping) -> GoodsOrder:
@@ -66,13 +61,12 @@ async def receive_by_time(tx: Tx, id: str) -> None:
 
 
 async def cancel_goods(tx: Tx, actor: Actor, id: str, wish: CancellingGoods) -> GoodsOrder:
-    if wish.platform_fault and not actor.is_operator:
-        raise Refusal(Code.FORBIDDEN, "Only staff may send `platform_fault`.")
+    is_our_fault = wish.is_our_fault(actor)
     order = await read_order(tx.conn, actor.standing_in(wish.customer_id), id, lock=True)
     order.require("paid")
     order.state = "cancelled"
     await GOODS_ORDERS.update(tx.conn, order)
-    await void_charge(tx, order.charge_id, wish.reason, is_our_fault=bool(wish.platform_fault))
+    await void_charge(tx, order.charge_id, wish.reason, is_our_fault=is_our_fault)
     await audit(tx, actor, "goods_order.cancelled", id, wish)
     if actor.is_operator:
         inbox = Inbox("customer", order.customer_id)

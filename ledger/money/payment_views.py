@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from core.actors import Actor
 from core.database import Conn
-from core.refusals import not_found
 from ledger.money.charges import CHARGES
 from ledger.money.payment import PAYMENTS, Payment
 
@@ -33,6 +32,5 @@ def payment_view(p: Payment) -> PaymentView:
 async def read_payment(conn: Conn, actor: Actor, id: str) -> Payment:
     payment = await PAYMENTS.get(conn, id)
     charge = await CHARGES.get(conn, payment.charge_id)
-    if not actor.speaks_for("customer", charge.customer_id):
-        raise not_found("payment")
+    actor.require_own("payment", "customer", charge.customer_id)
     return payment

@@ -2,6 +2,8 @@
 
 from msgspec.structs import replace
 
+from core.actors import Actor
+from core.fields import Id, Input, Note
 from core.refusals import Code, Refusal
 from core.transactions import Tx
 from ledger.money.bookkeeping import save_charge
@@ -11,6 +13,19 @@ from ledger.money.refunds import give_back
 from ledger.money.tenders import return_tenders
 
 _RETURNED = "The goods were returned."
+
+
+class CallingOff(Input):
+    """What the cancellation of any order may say."""
+
+    reason: Note | None = None
+    platform_fault: bool | None = None
+    customer_id: Id | None = None
+
+    def is_our_fault(self, actor: Actor) -> bool:
+        if self.platform_fault and not actor.is_operator:
+            raise Refusal(Code.FORBIDDEN, "Only staff may send `platform_fault`.")
+        return bool(self.platform_fault)
 
 
 async def void_charge(

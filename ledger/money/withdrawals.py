@@ -6,7 +6,7 @@ from core.database import Conn
 from core.fields import Id
 from core.ids import new_id
 from core.paging import Ordered, Page
-from core.refusals import Code, Refusal, not_found
+from core.refusals import Code, Refusal
 from core.transactions import Tx
 from ledger.money import accounts
 from ledger.money.gateways import Gateways, Outcome
@@ -65,8 +65,7 @@ async def mark_paid(tx: Tx, actor: Actor, id: str, reference: str) -> Withdrawal
 
 async def read_withdrawal(conn: Conn, actor: Actor, id: str) -> Withdrawal:
     w = await WITHDRAWALS.get(conn, id)
-    if not actor.speaks_for("merchant", w.payee_id):
-        raise not_found("withdrawal")
+    actor.require_own("withdrawal", "merchant", w.payee_id)
     return w
 
 

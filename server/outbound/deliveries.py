@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from core.actors import Actor
 from core.audit import audit
-from core.database import Conn, as_json, where
+from core.database import Conn, Table, where
 from core.expiry import delete_older
 from core.fields import Id
 from core.ids import new_id
@@ -52,6 +52,9 @@ class DeliverySearch(Paging):
     subject_id: Id | None = None
 
 
+_DELIVERIES = Table("deliveries", Delivery, "delivery")
+
+
 def outbox_kind(channel: Channel) -> str:
     return f"send.{channel}"
 
@@ -68,10 +71,7 @@ async def queue(tx: Tx, deliveries: Sequence[Delivery]) -> None:
     for delivery in deliveries:
         if delivery.state == "pending":
             _set_timer(tx, delivery, tx.now())
-    await tx.conn.execute(
-        "INSERT INTO deliveries SELECT * FROM json_populate_recordset(null::deliveries, $1)",
-        as_json(deliveries),
-    )
+    await _DELIVERIES.insert_all(tx.conn, list(deliveries))
 
 
 async def save(tx: Tx, delivery: Delivery, state: State, wait: timedelta = timedelta()) -> None:

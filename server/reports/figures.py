@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from core.actors import Actor
 from core.database import Conn
-from core.fields import YEARS, Id
+from core.fields import Id, check_year
 from core.languages import Language
 from core.refusals import invalid
 from ledger.directory.cities import CITIES
@@ -102,9 +102,8 @@ _COLUMNS = (
 
 def report_query(wish: ReportWish, groups: str) -> tuple[str, list[object]]:
     first, last = wish.first_day, wish.last_day
-    for field, day in (("first_day", first), ("last_day", last)):
-        if day.year not in YEARS:
-            raise invalid(field, f"the year must lie between {YEARS[0]} and {YEARS[-1]}")
+    check_year(first, "first_day")
+    check_year(last, "last_day")
     if last < first:
         raise invalid("last_day", "must not lie before `first_day`")
     if (last - first).days >= MOST_DAYS:

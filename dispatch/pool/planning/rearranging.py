@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from core.actors import Actor
 from core.database import Conn
-from core.fields import Id, Input
+from core.fields import Id, Input, check_year
 from core.refusals import Code, Refusal, invalid
 from core.settings import Settings
 from core.transactions import Tx
@@ -19,7 +19,6 @@ from dispatch.bookings.states import allows, step
 from dispatch.pool.planning.preview import PlannedVisit
 from dispatch.pool.planning.process import Planner
 from dispatch.pool.planning.questions import MAX_JOBS, LivePlan, LiveProblem, Roster, Travel
-from dispatch.schedule.availability import check_day
 from dispatch.schedule.crews import Diary, check_crew, obstacle
 from dispatch.schedule.diaries import Period, diaries_in
 from dispatch.shops.merchants import Merchant, own_merchant
@@ -35,7 +34,7 @@ class ArrangedDay(Input):
     date: date
 
     def __post_init__(self) -> None:
-        check_day(self.date)
+        check_year(self.date, "date")
 
 
 class NewCrew(Input):

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from core.actors import Actor
 from core.database import Conn, where
-from core.fields import YEARS, Id, Name
+from core.fields import Id, Name, check_year
 from core.languages import Language
 from core.refusals import invalid, not_found
 from ledger.money.settlement_days import cut_off
@@ -134,6 +134,5 @@ def withdrawals_sheet(wish: WithdrawalsWish) -> Sheet:
 
 
 def _midnight(field: str, day: date, days_later: int, timezone: str) -> datetime:
-    if day.year not in YEARS:
-        raise invalid(field, f"the year must lie between {YEARS[0]} and {YEARS[-1]}")
+    check_year(day, field)
     return cut_off(day + timedelta(days=days_later), timezone)
