@@ -17,6 +17,7 @@ from core.refusals import Code, Refusal, invalid
 from dispatch.pool.contest import ANSWER_WITHIN_S
 from server.accounts.doorman import Doorman
 from server.live.incoming import Hello
+from server.live.outgoing import Pong
 from server.live.outlet import Flusher, Outlet
 from server.live.requests import Requests, refused
 from server.live.sessions import Session, Sessions
@@ -31,7 +32,7 @@ _CUT_OFF_BYTES = 16 * 1024 * 1024
 _SEND_BUFFER_BYTES = 64 * 1024
 _MESSAGES_PER_TURN = 100
 
-_PONG = Message("pong")
+_PONG = Message("pong", Pong())
 
 
 class _Query(Struct):

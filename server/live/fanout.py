@@ -13,6 +13,7 @@ from dispatch.bookings.views import view
 from dispatch.pool.mirror import Heard, Mirror
 from dispatch.pool.offers import offer_of
 from server.live.feed import Feed
+from server.live.outgoing import Alert, BookingNews, Removal
 from server.live.sessions import Sessions
 from server.live.wire import Message
 
@@ -24,7 +25,7 @@ _DELIVERIES = Counter("doorstep_offer_deliveries", "Offers queued for merchants'
 @lru_cache(maxsize=10_000)
 def _alert(booking_id: str) -> Message:
     """Encoded once, though each merchant that connects is sent it anew."""
-    return Message("alert", booking_id=booking_id)
+    return Message("alert", Alert(booking_id))
 
 
 class Fanout:
@@ -49,7 +50,7 @@ class Fanout:
     def pushed_again(self, resend: Resend) -> None:
         push = resend.push
         if push.is_removal:
-            message = Message("job_removed", booking_id=push.booking_id, version=push.version)
+            message = Message("job_removed", Removal(push.booking_id, push.version))
         else:
             message = Message("job", job_of(resend.booking, push.cause))
         for session in self._workers.get(push.worker_id, ()):
@@ -72,7 +73,7 @@ class Fanout:
             self.offer(booking, has)
             had = had and list(set(had).difference(has))
         if had:
-            closed = Message("offer_closed", booking_id=booking.id, version=booking.version)
+            closed = Message("offer_closed", Removal(booking.id, booking.version))
             self._tell_pools(had, closed)
 
     def _tell_pools(self, merchant_ids: list[str], message: Message) -> None:
@@ -91,14 +92,14 @@ class Fanout:
 
     def _tell_booking(self, booking: Booking, reader: Actor) -> None:
         if sessions := self._sessions[reader.role].get(reader.id):
-            message = Message("booking", booking=view(booking, reader))
+            message = Message("booking", BookingNews(view(booking, reader)))
             for session in sessions:
                 if session.city_id in (None, booking.city_id):
                     session.own.tell(message, booking.xid)
 
     def _remove_job(self, booking: Booking, worker_ids: list[str]) -> None:
         if worker_ids:
-            removed = Message("job_removed", booking_id=booking.id, version=booking.version)
+            removed = Message("job_removed", Removal(booking.id, booking.version))
             self._tell_workers(booking, worker_ids, removed)
 
     def _tell_workers(self, booking: Booking, worker_ids: list[str], message: Message) -> None:

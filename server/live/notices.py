@@ -7,6 +7,7 @@ from core.background import Background, Batcher
 from core.database import Database
 from core.languages import Language, stored_languages
 from core.notices import OPERATORS, Notice
+from server.live.outgoing import NoticeNews
 from server.live.sessions import Session, Sessions
 from server.live.wire import Message
 
@@ -47,7 +48,7 @@ class NoticeRelay:
             self._remember(notice.id)
             for session in readers:
                 language = session.wish.settle(stored.get(session.actor), self._default)
-                session.outlet.send(Message("notice", id=notice.id, text=notice.text(language)))
+                session.outlet.send(Message("notice", NoticeNews(notice.id, notice.text(language))))
 
     def _remember(self, id: str) -> None:
         self._told[id] = None

@@ -75,7 +75,7 @@ class News(NamedTuple):
 
 _MERCHANT: Roles = frozenset({"merchant"})
 _WORKER: Roles = frozenset({"worker"})
-_FOLLOWERS = OPERATORS | _MERCHANT | {"customer"}
+_FOLLOWERS: Roles = OPERATORS | {"merchant", "customer"}
 
 SENT = {
     "welcome": News(ANYONE, Actor, "The token is good, and the snapshots follow"),

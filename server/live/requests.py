@@ -20,6 +20,7 @@ from dispatch.schedule.pushes import Ack, acknowledge
 from server.accounts.roles import authorise
 from server.live.acks import Acks
 from server.live.incoming import COMMANDS, MESSAGES, AckMessage, Seen, StaffingMessage
+from server.live.outgoing import Result
 from server.live.sessions import Session
 from server.live.wire import Message
 from server.pressure.rates import Rates
@@ -35,7 +36,7 @@ class _Queued(NamedTuple):
 
 
 def refused(ref: str | None, refusal: Refusal) -> Message:
-    return Message("result", ref=ref, ok=False, code=refusal.code.word, detail=refusal.detail)
+    return Message("result", Result(ref, False, refusal.code.word, refusal.detail))
 
 
 class Requests:
@@ -115,9 +116,9 @@ class Requests:
             outlet.answer(refused(ref, outcome))
         elif outcome is not None:
             shown = view(outcome, self._session.actor)
-            outlet.answer(Message("result", ref=ref, ok=True, booking=shown))
+            outlet.answer(Message("result", Result(ref, True, booking=shown)))
         elif ref is not None:
-            outlet.answer(Message("result", ref=ref, ok=True))
+            outlet.answer(Message("result", Result(ref, True)))
 
     def _enqueue(
         self,

@@ -10,6 +10,7 @@ from dispatch.shops.batch import BATCH_ADVANCED, BatchProgress
 from dispatch.shops.hours_watch import HoursWatch
 from dispatch.shops.merchants import Merchant
 from dispatch.shops.shop_view import shop_view
+from server.live.outgoing import ShopNews
 from server.live.sessions import Session, Sessions
 from server.live.wire import Message
 
@@ -28,9 +29,7 @@ def relay_shop_news(bus: Bus, mirror: Mirror, sessions: Sessions, background: Ba
         readers += sessions.by_role["merchant"].get(merchant.id, ())
         if readers:
             shop = shop_view(merchant, mirror.clock.now())
-            message = Message(
-                "shop", merchant_id=merchant.id, merchant_state=merchant.state, shop=shop
-            )
+            message = Message("shop", ShopNews(merchant.id, merchant.state, shop))
             for session in readers:
                 session.outlet.send(message)
 

@@ -5,6 +5,8 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
+from msgspec import Struct
+
 from core.actors import Actor
 from core.database import Database
 from core.shared_reads import SharedReads
@@ -21,9 +23,11 @@ from dispatch.pool.mirror import Mirror
 from dispatch.pool.offers import offer_of
 from dispatch.schedule.pushes import Push
 from server.live.feed import NOTHING_SEEN, Loader
+from server.live.outgoing import BookingsPart, PoolPart, Removal, SchedulePart
 from server.live.wire import Message
 
 T = TypeVar("T")
+V = TypeVar("V")
 Loaded = tuple[Iterator[Message], Snapshot]
 
 ITEMS_PER_PART = 200
@@ -66,21 +70,23 @@ class Snapshots:
         offers = self._mirror.pool_of(merchant.id)
         # The feed holds back whatever this leads to until the last part is sent.
         self.on_pool(merchant.id, offers)
-        return _parts("pool", "offers", offers, offer_of), NOTHING_SEEN
+        return _parts("pool", PoolPart, offers, offer_of), NOTHING_SEEN
 
     async def _bookings(self, actor: Actor, city_id: str | None) -> Loaded:
         read = await self._reads.including((actor, city_id), READ_WITHIN_S)
         found = read.in_city[city_id] if city_id else read.of_party[actor]
-        return _parts("bookings", "bookings", found, lambda one: view(one, actor)), read.seen
+        return _parts("bookings", BookingsPart, found, lambda one: view(one, actor)), read.seen
 
     async def _schedule(self, worker: Actor) -> Loaded:
         read = await self._reads.including((worker, None), READ_WITHIN_S)
         # The snapshot already lacks them, but the app can acknowledge only what it is named.
         removals = [
-            Message("job_removed", booking_id=push.booking_id, version=push.version)
+            Message("job_removed", Removal(push.booking_id, push.version))
             for push in read.removals.get(worker.id, ())
         ]
-        return chain(_parts("schedule", "jobs", read.of_party[worker], job_of), removals), read.seen
+        return chain(
+            _parts("schedule", SchedulePart, read.of_party[worker], job_of), removals
+        ), read.seen
 
     async def _read(self, readers: list[_Reader]) -> _Read:
         parties = [actor for actor, city_id in readers if not city_id]
@@ -104,9 +110,9 @@ class Snapshots:
 
 
 def _parts(
-    type: str, key: str, items: Sequence[T], show: Callable[[T], object]
+    type: str, part: Callable[[list[V], bool], Struct], items: Sequence[T], show: Callable[[T], V]
 ) -> Iterator[Message]:
     for first in range(0, len(items) or 1, ITEMS_PER_PART):
         last = first + ITEMS_PER_PART
         shown = [show(item) for item in items[first:last]]
-        yield Message(type, None, **{key: shown, "more": last < len(items)})
+        yield Message(type, part(shown, last < len(items)))

@@ -64,10 +64,11 @@ class Message(dict[Format, bytes]):
 
     __slots__ = ("_value",)
 
-    def __init__(self, type: str, body: msgspec.Struct | None = None, **fields: object) -> None:
-        if body is not None:
-            fields = msgspec.structs.asdict(body)
-        self._value = {"type": type, **fields}
+    def __init__(self, type: str, body: msgspec.Struct) -> None:
+        self._value: dict[str, object] = {"type": type}
+        for name in body.__struct_fields__:
+            if (value := getattr(body, name)) is not msgspec.UNSET:
+                self._value[name] = value
 
     def __missing__(self, format: Format) -> bytes:
         encoded = self[format] = format.encode(self._value)

@@ -34,7 +34,7 @@ PIECES = {
     ],
 }
 WRITERS = {JSON: lambda frame: json.dumps(frame).encode(), MSGPACK: msgpack.packb}
-FRAMES_PER_PING = 100
+FRAMES_PER_WAIT = 50
 
 
 async def test_no_mangled_frame_crashes_the_reader(scene):
@@ -50,7 +50,7 @@ async def test_no_mangled_frame_crashes_the_reader(scene):
 
     for format, encoding in ((JSON, "json"), (MSGPACK, "msgpack")):
         chance, app = Random(9), await scene.admin.connect(encoding)
-        for turn in range(1000 * ROUNDS):
+        for turn in range(1, 1000 * ROUNDS + 1):
             frame = chance.sample(messages, chance.randint(1, 2))
             if turn % 3:
                 data = mangled(chance, WRITERS[format](frame), PIECES[format])
@@ -58,11 +58,10 @@ async def test_no_mangled_frame_crashes_the_reader(scene):
                 spoilt = [one | {chance.choice(names): chance.choice(VALUES)} for one in frame]
                 data = WRITERS[format](spoilt)
             await app.ws.send_frame(data, format.opcode)
-            if turn % FRAMES_PER_PING == 0:
-                await app.caught_up()
-                del app.messages[: -FRAMES_PER_PING * 10]
+            if turn % FRAMES_PER_WAIT == 0:
+                # Commands run in order, so all before this one are answered when it is.
+                await app.tries("finish", {"id": "nothing"})
 
-        # Commands run in order, so this one's answer is the last.
         assert await app.tries("finish", {"id": "nothing"}) == "not_found"
         codes = {result.get("code") for result in app.heard("result")}
         assert codes >= {"invalid", "wrong_state"}
