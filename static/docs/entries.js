@@ -3,6 +3,9 @@
 import { Doorstep } from "../doorstep.js";
 import { t } from "../kit/words.js";
 
+// The larger document is over a megabyte.
+const PATIENCE_MS = 60_000;
+
 /** Follows a `$ref`, keeping what stands beside it. */
 export function resolved(document, value) {
   if (!value?.$ref) return value;
@@ -55,8 +58,8 @@ function messagesOf(document) {
 }
 
 export async function load() {
-  const node = new Doorstep();
-  const [http, socket] = await Promise.all([node.get("/openapi.json"), node.get("/asyncapi.json")]);
+  const read = (path) => new Doorstep().get(path, {}, { timeoutMs: PATIENCE_MS });
+  const [http, socket] = await Promise.all(["/openapi.json", "/asyncapi.json"].map(read));
   return { http, socket, entries: [...routesOf(http), ...messagesOf(socket)] };
 }
 

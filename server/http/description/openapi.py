@@ -113,7 +113,7 @@ def _operation(route: Route, schemas: dict[Any, Json], example: Json) -> Json:
     # A query's struct is no component, so its words would be shown nowhere else.
     texts = [route.handler.__doc__, route.hints["query"].__doc__ if "query" in route.hints else ""]
     text = "\n\n".join(inspect.cleandoc(one) for one in texts if one)
-    operation = _heading(route.handler.__name__, route.tag, text, sorted(route.roles)) | {
+    operation: Json = _heading(route.handler.__name__, route.tag, text, sorted(route.roles)) | {
         "parameters": _parameters(route, example.get("parameters", {})),
         "responses": {str(route.status): success, **_problems(_refusals(route))},
     }
