@@ -15,11 +15,12 @@ from tests.kit.databases import Copies, create_database, drop_database
 from tests.kit.described import watching
 from tests.kit.mall import MallScene
 from tests.kit.money import MoneyScene
+from tests.kit.reuse import Reused, lasting_loop
 from tests.kit.scene import Scene
 
 
 def pytest_asyncio_loop_factories(config, item):
-    return {"uvloop": uvloop.new_event_loop}
+    return {"uvloop": lasting_loop}
 
 
 def pytest_xdist_auto_num_workers(config):
@@ -69,12 +70,25 @@ def database_url(copies):
     copies.drop(database)
 
 
+@pytest.fixture(scope="session")
+def reused(copies):
+    with closing(Reused(copies)) as one:
+        yield one
+
+
 @pytest.fixture
-async def cluster(stores, database_url, caplog):
-    """Starts nodes. An error in their log fails the test, unless it calls `caplog.clear()`."""
+async def cluster(request, stores, reused, caplog):
+    """Starts nodes. An error in their log fails the test, unless it calls `caplog.clear()`.
+
+    They are on a new database if the test also asks for `database_url`, and else on an emptied one.
+    """
     with watching() as misfits:
         async with AsyncExitStack() as stack:
-            yield Cluster(stack, database_url, stores.redis_url)
+            if "database_url" in request.fixturenames:
+                url = request.getfixturevalue("database_url")
+            else:
+                url = await stack.enter_async_context(reused.database())
+            yield Cluster(stack, url, stores.redis_url)
     assert not misfits, "The API's description lacks these."
     logged = caplog.get_records("setup") + caplog.get_records("call")
     assert not [record.getMessage() for record in logged if record.levelno >= logging.ERROR]

@@ -1,0 +1,136 @@
+"""One database that test after test finds empty, with its connections kept open between them.
+
+Half of a short test's time would otherwise go to PostgreSQL starting processes and planning the
+same statements again. A test that alters the schema costs the next one a new copy.
+"""
+
+import asyncio
+from collections import defaultdict
+from contextlib import asynccontextmanager
+from functools import cache
+from unittest.mock import patch
+
+import asyncpg
+import uvloop
+
+from core.database import Database
+
+_CATALOGUES = [
+    "class",
+    "attribute",
+    "constraint",
+    "trigger",
+    "proc",
+    "index",
+    "statistic",
+    "db_role_setting",
+]
+_SHAPE = "SELECT " + ", ".join(
+    f"(SELECT (count(*), max(xmin::text::bigint)) FROM pg_{name})" for name in _CATALOGUES
+)
+_END_STRAYS = """SELECT count(pg_terminate_backend(pid)) FROM pg_stat_get_activity(NULL)
+                 WHERE datid = (SELECT oid FROM pg_database WHERE datname = current_database())
+                   AND pid <> pg_backend_pid() AND pid <> ALL($1)"""
+_REWIND = "SELECT setval(seqrelid, seqstart, false) FROM pg_sequence"
+
+
+class _LastingLoop(uvloop.Loop):
+    """Connections belong to their loop. A test's tasks are still cancelled at its end."""
+
+    def close(self):
+        pass
+
+    async def shutdown_default_executor(self, timeout=None):
+        pass
+
+
+lasting_loop = cache(_LastingLoop)
+
+
+class Reused:
+    def __init__(self, copies):
+        self._copies = copies
+        self._copy = None
+        self._spare = defaultdict(list)
+
+    @asynccontextmanager
+    async def database(self):
+        """Yields the URL of a database as the migrations left it."""
+        if self._copy is None or not await self._empty():
+            self.close()
+            await self._take_copy()
+        with patch("server.app.Database.open", self._opener(Database.open)):
+            yield self._copy.url
+
+    def close(self):
+        if self._copy is not None:
+            for share in self._spare_shares():
+                share._pool.terminate()
+            self._spare.clear()
+            self._conn.terminate()
+            self._copies.drop(self._copy)
+            self._copy = None
+
+    def _opener(self, open):
+        async def open_or_reuse(url, size, tuning=None):
+            if url != self._copy.url:
+                return await open(url, size, tuning)
+            spare = self._spare[size, str(tuning)]
+            share = spare.pop() if spare else await open(url, size, tuning)
+
+            async def keep():
+                del share.close
+                if share._users or vars(share).keys() != untouched:
+                    await share.close()
+                else:
+                    spare.append(share)
+
+            untouched, share.close = set(vars(share)), keep
+            return share
+
+        return open_or_reuse
+
+    def _spare_shares(self):
+        return [share for alike in self._spare.values() for share in alike]
+
+    async def _take_copy(self):
+        copy = self._copies.take()
+        # As a replica, it is refused no deletion by a trigger or a foreign key.
+        conn = await asyncpg.connect(
+            copy.url, server_settings={"session_replication_role": "replica"}
+        )
+        self._copy, self._conn, self._shape = copy, conn, await conn.fetchrow(_SHAPE)
+        tables = await conn.fetch("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        self._used = " UNION ALL ".join(
+            f"SELECT '{name}' WHERE pg_relation_size('{name}') > 0"
+            for (name,) in tables
+            if name != "migrations"
+        )
+        self._migrations = await conn.fetch("TABLE migrations")
+        self._seeds = {
+            name: await conn.fetchval(f"SELECT json_agg({name}) FROM {name}")
+            for (name,) in await conn.fetch(self._used)
+        }
+
+    async def _empty(self):
+        """False if it cannot be made as good as new."""
+        conn = self._conn
+        kept = [pid for share in self._spare_shares() for pid in share._idle]
+        try:
+            # What a stopped node had already sent must not land in the next test.
+            while await conn.fetchval(_END_STRAYS, kept):
+                await asyncio.sleep(0.001)
+            if await conn.fetchrow(_SHAPE) != self._shape:
+                return False
+            if await conn.fetch("TABLE migrations") != self._migrations:
+                return False
+        except (asyncpg.PostgresError, asyncpg.InterfaceError):
+            return False
+        used = [name for (name,) in await conn.fetch(self._used)]
+        await conn.execute("".join(f"DELETE FROM {name};" for name in used) + _REWIND)
+        # So that rows lie in the order in which they are written, whatever ran before.
+        await conn.execute(f"VACUUM {', '.join(used)}")
+        for name, rows in self._seeds.items():
+            sql = f"INSERT INTO {name} SELECT * FROM json_populate_recordset(null::{name}, $1)"
+            await conn.execute(sql, rows)
+        return True
