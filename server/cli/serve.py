@@ -84,4 +84,9 @@ async def _announce(running: Running) -> None:
             f"Sign in with it at {running.url}/operator/ and add your own account under Staff,\n"
             "or send it as `Authorization: Bearer`."
         )
+    if not node.config.sandbox and node.config.providers.sms is None:
+        click.echo(
+            "No SMS provider is set, so customers and workers cannot sign in to the web apps.\n"
+            "See DOORSTEP_SMS_* in docs/notices.md."
+        )
     click.echo(f"Doorstep is serving at {running.url}")

@@ -77,3 +77,15 @@ class Providers:
     """Addresses that webhooks may reach although they are not public."""
     webhook_concurrency: int = 8
     timeout_s: float = 10
+
+    @property
+    def channels(self) -> list[str]:
+        """Those that can carry a message."""
+        accounts = {
+            "sms": self.sms,
+            "wechat": self.wechat,
+            "mail": self.mail,
+            "feishu": self.feishu,
+            "dingtalk": self.dingtalk,
+        }
+        return [*(name for name, account in accounts.items() if account), "webhook"]

@@ -1,11 +1,15 @@
 // The way from an empty installation to its first booking.
 
-import { Badge, Button, Card, Empty, Loaded, Row, api, city, go, html, may, t, useLoad } from "kit";
+import { Badge, Button, Card, Empty, Loaded, Note, Row, about, api, city, go, html, may, t, useLoad } from "kit";
 import { addCity } from "./cities.js";
 
 async function whatExists() {
   const any = async (path, query) => (await api.get(path, { limit: 1, ...query })).items.length > 0;
-  return { service: await any("/v1/services"), merchant: city() && (await any("/v1/merchants", { city_id: city().id })) };
+  return {
+    service: await any("/v1/services"),
+    merchant: city() && (await any("/v1/merchants", { city_id: city().id })),
+    sms: about.sandbox || (await api.get("/v1/pressure")).channels.includes("sms"),
+  };
 }
 
 export default function Setup() {
@@ -17,7 +21,11 @@ export default function Setup() {
   const step = (icon, title, text, isDone, action) => html`<${Row} icon=${icon} title=${title} text=${text}
     end=${isDone ? html`<${Badge} tone="green">${t("Done", "已完成")}<//>` : action} />`;
   const open = (href, label) => city() && html`<${Button} small href=${href}>${label}<//>`;
-  return html`<${Loaded} of=${found}>${({ service, merchant }) => html`
+  return html`<${Loaded} of=${found}>${({ service, merchant, sms }) => html`
+    ${!sms && html`<${Note} tone="amber">${t(
+      "Customers and workers sign in with a code sent by SMS, and no provider is set. Start the server with the DOORSTEP_SMS_ variables of docs/notices.md.",
+      "客户和服务人员凭短信验证码登录，目前尚未配置短信服务。请按 docs/notices.md 设置 DOORSTEP_SMS_ 环境变量后重启服务器。",
+    )}<//>`}
     <${Card} flush title=${t("Three steps to the first booking", "三步开始接单")}>
       ${step("globe", t("Add your city", "添加城市"), t("Its time zone sets the clock for hours and visits.", "营业时间和上门时间都按城市的时区计算。"), city(),
         html`<${Button} small primary onClick=${async () => (await addCity()) && go("/live")}>${t("Add a city", "添加城市")}<//>`)}

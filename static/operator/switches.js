@@ -1,6 +1,6 @@
 // What an admin can stop at once, and how the outside services are answering.
 
-import { Badge, Button, Card, Field, Loaded, Note, Row, Table, Tabs, api, city, confirm, count, html, may, shortId, t, useList, useLoad, useState } from "kit";
+import { Badge, Button, Card, Field, Loaded, Note, Row, Table, Tabs, about, api, city, confirm, count, html, may, shortId, t, useList, useLoad, useState } from "kit";
 import { SaleBadge, SaleSwitch } from "./catalogue/service-form.js";
 import { askWhy, badgeOf } from "./desk.js";
 import { SWITCHES } from "./setting-words.js";
@@ -28,9 +28,12 @@ const BREAKER_COLUMNS = [
   { label: t("State", "状态"), end: true, cell: ({ state }) => html`<${BreakerBadge} of=${state} />` },
 ];
 
-function Switches({ title, text, names, settings }) {
+function Switches({ title, text, names, settings, unset = [] }) {
   const row = ({ name, value, version }) => {
     const label = t(...SWITCHES[name]);
+    if (unset.includes(name) && value) {
+      return html`<${Row} key=${name} title=${label} end=${html`<${Badge} tone="grey">${t("No provider", "未配置")}<//>`} />`;
+    }
     const put = () => api.put(`/v1/settings/${name}`, { value: !value, version })
       .then((saved) => settings.set((all) => all.map((one) => (one.name === name ? saved : one))));
     const stop = () => confirm({ title: t(`Switch off ${label}?`, `关闭“${label}”？`), text, action: t("Switch off", "关闭"), danger: true, run: put });
@@ -121,13 +124,14 @@ export default function SwitchBoard() {
   const pressure = useLoad("/v1/pressure", null, { everyMs: 5000 });
   return html`
     <p class="muted">${t("A switch takes effect on every node within a second, and is recorded in the audit log.", "开关在一秒内对所有节点生效，并记入操作日志。")}</p>
-    <${Loaded} of=${pressure}>${({ overloaded, gateways, breakers }) => html`
+    <${Loaded} of=${pressure}>${({ overloaded, gateways, channels, breakers }) => html`
       ${overloaded && html`<${Note} tone="red">${t("This node is overloaded, and turns away reports and catalogue reads.", "当前节点负载过高，正在拒绝报表和商品目录的查询。")}<//>`}
       <div class="split">
         <div class="stack"><${Loaded} of=${settings}>${() => html`
           <${Switches} settings=${settings} title=${t("Payment gateways", "支付渠道")} names=${gateways.map((one) => `pay_by_${one}_on`)}
             text=${t("While one is off, no new payment begins. Those under way, refunds and payouts go on.", "关闭后不再发起新的支付，进行中的支付、退款和打款照常处理。")} />
           <${Switches} settings=${settings} title=${t("Notification channels", "通知渠道")} names=${CHANNELS.map((one) => `${one}_on`)}
+            unset=${about.sandbox ? [] : CHANNELS.filter((one) => !channels.includes(one)).map((one) => `${one}_on`)}
             text=${t("While one is off, its messages wait, sign-in codes too. Inboxes still get their notices.", "关闭后消息（含登录验证码）暂缓发送，站内消息不受影响。")} />
           <${Switches} settings=${settings} title=${t("Mall", "商城")} names=${["recommendations_on"]}
             text=${t("While they are off, none is made or shown. Coupons already given stay good.", "关闭后不再生成或展示推荐，已发放的优惠券仍然有效。")} />`}

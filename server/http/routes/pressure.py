@@ -26,6 +26,8 @@ class Pressure(Struct):
     lag_ms: int
     requests_in_hand: int
     gateways: list[str]
+    channels: list[str]
+    """Those that have a provider. Webhooks need none."""
     breakers: list[BreakerView]
 
 
@@ -38,4 +40,5 @@ async def get_pressure(node: Node) -> Pressure:
     ]
     load = node.load
     lag_ms = round(load.lag_s * 1000)
-    return Pressure(load.is_overloaded, lag_ms, load.in_hand, list(node.gateways), breakers)
+    gateways, channels = list(node.gateways), node.config.providers.channels
+    return Pressure(load.is_overloaded, lag_ms, load.in_hand, gateways, channels, breakers)
