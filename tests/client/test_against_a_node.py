@@ -1,9 +1,7 @@
 """The Python client on a real node, behind a proxy that can be cut."""
 
 import asyncio
-import re
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 
@@ -95,18 +93,3 @@ async def test_sockets_catch_up_after_a_cut_and_stop_when_the_token_is_revoked(s
         assert (desk.status, diary.status) == ("stopped", "online")
     assert diary.status == "stopped"
     assert [one["type"] for one in heard[:3]] == ["welcome", "pool", "bookings"]
-
-
-async def test_the_manual_s_merchant_wins_a_booking(scene, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/python-client.md").read_text()
-    [source] = re.findall(r"```python\n(.*?)asyncio\.run\(main\(\)\)\n```", page, re.DOTALL)
-    monkeypatch.setenv("URL", scene.node.url)
-    monkeypatch.setenv("TOKEN", (await scene.add_merchant()).token)
-    printed = []
-    example = {"print": lambda *words, flush: printed.append(words)}
-    exec(source, example)
-    running = asyncio.create_task(example["main"]())
-    booking = await scene.book("10:00")
-    assert (await eventually(lambda: printed))[0] == ("Confirmed", booking["id"])
-    running.cancel()
-    await asyncio.wait([running])

@@ -27,6 +27,10 @@ def find_promtool():
     return _on_path("DOORSTEP_PROMTOOL", "promtool")
 
 
+def find_curl_and_jq():
+    return shutil.which("curl") and shutil.which("jq")
+
+
 @cache
 def find_nginx():
     try:
@@ -48,6 +52,7 @@ _PROGRAMS = {
         "Put promtool on PATH (it comes with Prometheus), or name it in DOORSTEP_PROMTOOL.",
     ),
     "nginx_program": (find_nginx, "nginx is neither on PATH nor to be had from conda-forge."),
+    "curl_and_jq": (find_curl_and_jq, "Put curl and jq on PATH: the manual's examples use them."),
 }
 
 
@@ -59,6 +64,11 @@ def promtool():
 @pytest.fixture
 def nginx_program():
     return find_nginx()
+
+
+@pytest.fixture
+def curl_and_jq():
+    return find_curl_and_jq()
 
 
 def pytest_addoption(parser):
