@@ -16,6 +16,8 @@ const METHODS = {
   stripe: { title: t("Card", "银行卡"), text: t("Cards cannot be taken in this web app", "网页版暂不支持银行卡支付"), disabled: true },
 };
 
+export const mayTopUp = () => about.payment_methods.some((name) => name !== "wallet" && METHODS[name] && !METHODS[name].disabled);
+
 function QrCode({ text }) {
   const code = useLoad(async () => (await import("../vendor/uqr/index.mjs")).encode(text, { ecc: "M", border: 4 }), [text]);
   const squares = (rows) => rows.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : ""))).join("");
@@ -49,7 +51,7 @@ export function Pay({ path, body, amount, onPaid, mayPayCash }) {
   const inWallet = {
     text: t(`${money(balance)} available`, `可用 ${money(balance)}`),
     disabled: balance < amount,
-    end: balance < amount && html`<a class="link" href="#/wallet">${t("Top up", "去充值")}</a>`,
+    end: balance < amount && mayTopUp() && html`<a class="link" href="#/wallet">${t("Top up", "去充值")}</a>`,
   };
   const ways = Object.entries(METHODS)
     .filter(([name]) => about.payment_methods.includes(name) && !(body && name === "wallet"))
@@ -75,6 +77,10 @@ export function Pay({ path, body, amount, onPaid, mayPayCash }) {
     setScanning(payment);
   }
   if (isPaid) return html`<${Note} tone="green" role="status">${paid}<//>`;
+  if (mayPayCash && wallet.data && !method && !mayTopUp()) {
+    return html`<${Note} icon="wallet">
+      ${t(`Please give the worker ${money(amount)} in cash, and they record it.`, `请向服务人员支付现金 ${money(amount)}，由对方登记。`)}<//>`;
+  }
   return html`<${Card} flush title=${t("Pay", "支付方式")}>
     <${Loaded} of=${body ? { data: true } : wallet}>${() => html`
       ${ways.map(({ name, ...way }) =>

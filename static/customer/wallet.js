@@ -2,7 +2,7 @@
 
 import { Card, Field, Loaded, Stat, html, money, number, parseMoney, t, useLoad, useState } from "kit";
 import { own } from "./own.js";
-import { Pay } from "./paying.js";
+import { Pay, mayTopUp } from "./paying.js";
 
 const USUAL_SUMS = ["100", "200", "500", "1000"];
 
@@ -16,9 +16,11 @@ export default function Wallet() {
       <${Stat} label=${t("Points", "积分")} value=${number(points)}
         hint=${points > 0 ? t(`Worth ${money(points)}`, `可抵 ${money(points)}`) : t("Earned by what you pay", "消费即可获得")} />
     </div>
-    <${Card} class="one-line" title=${t("Top up", "充值")}>
-      <${Field} type="choice" options=${sums.map((sum) => [sum, money(sum)])} value=${amount} onChange=${setAmount} />
-      <${Field} type="money" label=${t("Amount", "充值金额")} min=${1} value=${amount} onChange=${setAmount} />
-    <//>
-    <${Pay} path=${own("top-ups")} body=${{ amount }} amount=${amount} onPaid=${wallet.reload} />`}<//>`;
+    ${mayTopUp() ? html`
+      <${Card} class="one-line" title=${t("Top up", "充值")}>
+        <${Field} type="choice" options=${sums.map((sum) => [sum, money(sum)])} value=${amount} onChange=${setAmount} />
+        <${Field} type="money" label=${t("Amount", "充值金额")} min=${1} value=${amount} onChange=${setAmount} />
+      <//>
+      <${Pay} path=${own("top-ups")} body=${{ amount }} amount=${amount} onPaid=${wallet.reload} />
+    ` : html`<p class="muted">${t("The wallet cannot be topped up here at present.", "暂不支持在线充值。")}</p>`}`}<//>`;
 }
