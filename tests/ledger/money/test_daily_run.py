@@ -10,13 +10,15 @@ async def states(money, *bookings):
     return [(await money.settlement(booking))["state"] for booking in bookings]
 
 
-async def test_a_job_completed_after_midnight_waits_for_the_next_days_run(money):
+async def test_a_job_completed_after_midnight_waits_for_the_next_days_run(money, cluster):
     """Case 13."""
     await money.jump_to("23:30")
     early, late = await money.sold(), await money.owed()
     await money.admin.post(RUN)
     await money.jump_to("00:30", 1)
     await money.pay(late)
+    to_midnight_itself = "UPDATE charges SET completed_at = date_trunc('hour', completed_at)"
+    await (await cluster.connect()).execute(f"{to_midnight_itself} WHERE order_id = $1", late["id"])
     await money.jump_to("01:58", 1)
     assert await states(money, early, late) == ["pending", "pending"]
 
