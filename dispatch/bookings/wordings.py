@@ -157,7 +157,7 @@ CREW_CHANGED = Wording(
     "{service} at {time} has gone to another of your workers.",
     "{time} 的{service}已改派给您的其他服务人员。",
 )
-ASSIGNED = Wording("assigned", "A new job: {service} at {time}.", "新任务：{time} 的{service}。")
+ASSIGNED = Wording("assigned", "A new job: {service} at {time}.", "新日程：{time} 的{service}。")
 TAKEN_AWAY = Wording(
     "taken_away", "{service} at {time} is no longer yours.", "{time} 的{service}已不再由您负责。"
 )
@@ -175,7 +175,7 @@ WORKER_LATE = Wording(
 OVERRUN = Wording(
     "overrun",
     "A job is overrunning, and its worker has {service} at {time} next. You can send another.",
-    "有任务超时，该服务人员的下一单是 {time} 的{service}。您可以改派。",
+    "有一单超时，该服务人员的下一单是 {time} 的{service}。您可以改派。",
 )
 NO_COLLEAGUE = Wording(
     "no_colleague",

@@ -1,6 +1,6 @@
 // What an app keeps on the device. Each app has its own keys, so that all four can be open at once.
 
-export const APP = location.pathname.match(/customer|merchant|worker|operator/)?.[0] ?? "page";
+const APP = location.pathname.match(/customer|merchant|worker|operator/)?.[0] ?? "page";
 
 const PREFIX = `doorstep.${APP}.`;
 export const TOKEN_KEY = `${PREFIX}token`;

@@ -24,7 +24,7 @@ export function useNow(everyMs = 1000) {
 }
 
 /** `where` is a city's id or an IANA zone. Without it, the current city. */
-export function zoneOf(where) {
+function zoneOf(where) {
   if (where === "UTC" || where?.includes?.("/")) return where;
   return (cities.find(({ id }) => id === where) ?? city())?.timezone ?? "UTC";
 }

@@ -44,5 +44,26 @@ const ROLES = {
   system: t("System", "系统"),
 };
 
+const OBSTACLES = {
+  inactive: t("Has left", "已离职"),
+  unskilled: t("Lacks the skill", "不具备此技能"),
+  off_hours: t("Outside their hours", "不在工作时间"),
+  on_leave: t("On leave", "请假中"),
+  busy: t("Has another job", "已有安排"),
+  too_far: t("Cannot get there in time", "来不及赶到"),
+};
+
+const METHODS = {
+  wechat: t("WeChat Pay", "微信支付"),
+  stripe: "Stripe",
+  sandbox: t("Sandbox", "沙盒"),
+  wallet: t("Wallet", "钱包"),
+  cash: t("Cash", "现金"),
+  manual: t("Bank transfer", "银行转账"),
+};
+
 export const stateName = (state) => STATES[state] ?? state;
 export const roleName = (role) => ROLES[role] ?? role;
+/** Why a worker cannot take a job. */
+export const obstacleName = (obstacle) => OBSTACLES[obstacle] ?? obstacle;
+export const methodName = (method) => METHODS[method] ?? method;

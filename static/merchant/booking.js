@@ -25,7 +25,7 @@ function Actions({ booking, take }) {
   }
   const takeCash = () => confirm({
     title: t(`Was ${money(due)} taken in cash?`, `已收到现金 ${money(due)}？`),
-    text: t("This completes the booking. The platform's fee comes out of your balance.", "确认后此单完成，平台服务费将从您的余额中扣除。"),
+    text: t("This completes the booking. The platform's fee comes out of your balance.", "确认后此单完成，平台佣金将从您的余额中扣除。"),
     action: t("Record the cash", "确认收款"),
     run: () => act(booking, "cash", { amount: due }).then(take),
   });

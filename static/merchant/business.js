@@ -24,7 +24,7 @@ export const loadShop = async () => takeShop(await api.get(own("/shop")));
 export const loadWorkers = async () => workers.set(await api.all(own("/workers")));
 export const changeMerchant = async (change) => keepNewest(merchant, await api.put(own(), change));
 
-export async function loadServices() {
+async function loadServices() {
   const known = new Map((await api.all("/v1/services")).map((one) => [one.id, one]));
   // One that is off sale is not listed, but may still be in the pool or among a worker's skills.
   const unlisted = merchant.get().service_ids.filter((id) => !known.has(id));

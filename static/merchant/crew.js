@@ -1,15 +1,7 @@
 // Choosing who goes, with what keeps each of the others from going.
 
-import { Badge, Form, Loaded, Note, api, count, html, openDialog, showSpan, t, toast, useLoad } from "kit";
+import { Badge, Form, Loaded, Note, api, count, html, obstacleName, openDialog, showSpan, t, toast, useLoad } from "kit";
 import { own } from "./business.js";
-
-const OBSTACLES = {
-  unskilled: t("Lacks the skill", "无此技能"),
-  off_hours: t("Off duty", "不在工作时间"),
-  on_leave: t("On leave", "请假中"),
-  busy: t("Has another job", "已有安排"),
-  too_far: t("Too far from another job", "路程赶不上"),
-};
 
 async function readCandidates(bookingId) {
   const ask = (after) => api.get(own("/candidates"), { booking_id: bookingId, limit: 1000, after });
@@ -30,7 +22,7 @@ function People({ people, crew, present, value = [], onChange }) {
       disabled=${Boolean(obstacle) && !value.includes(id)} onChange=${() => flip(id)} />
     <span class="clip">${name}</span>
     ${present.includes(id) && html`<${Badge} tone="blue">${t("Going now", "当前人员")}<//>`}
-    ${obstacle ? html`<${Badge}>${OBSTACLES[obstacle]}<//>`
+    ${obstacle ? html`<${Badge}>${obstacleName(obstacle)}<//>`
       : !present.includes(id) && html`<${Badge} tone="green">${t("Free", "空闲")}<//>`}
   </label>`)}</div>`;
 }

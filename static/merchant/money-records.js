@@ -1,16 +1,11 @@
 // The lists behind a balance: statements, movements and withdrawals.
 
-import { Badge, Card, Empty, Loaded, Row, count, html, money, showDateTime, showDay, t, useList, useLiveEvent } from "kit";
+import {
+  Badge, Card, Empty, Loaded, Row, count, html, methodName, money, showDateTime, showDay, t, useList, useLiveEvent,
+} from "kit";
 import { own } from "./business.js";
 
-export const METHODS = {
-  manual: t("Bank transfer", "银行转账"),
-  wechat: t("WeChat Pay", "微信支付"),
-  stripe: "Stripe",
-  sandbox: t("Sandbox", "沙盒"),
-};
-
-export const showPayee = ({ method, account }) => [METHODS[method], account].filter(Boolean).join(" · ") || t("Not set", "未设置");
+export const showPayee = ({ method, account }) => [methodName(method), account].filter(Boolean).join(" · ") || t("Not set", "未设置");
 
 const KINDS = {
   settlement: t("Settlement", "结算入账"),

@@ -1,10 +1,11 @@
 // The merchant's balance, withdrawing from it, and the records behind it.
 
 import {
-  Button, Card, Loaded, Note, Row, Stat, Tabs, about, api, go, html, money, openForm, t, useLiveEvent, useLoad, useState,
+  Button, Card, Loaded, Note, Row, Stat, Tabs, about, api, go, html, methodName, money, openForm, t, useLiveEvent, useLoad,
+  useState,
 } from "kit";
 import { own } from "./business.js";
-import { Entries, METHODS, Statements, Withdrawals, showPayee } from "./money-records.js";
+import { Entries, Statements, Withdrawals, showPayee } from "./money-records.js";
 
 const RECORDS = {
   statements: [t("Statements", "结算单"), Statements],
@@ -12,6 +13,7 @@ const RECORDS = {
   withdrawals: [t("Withdrawals", "提现记录"), Withdrawals],
 };
 
+const GATEWAYS = ["wechat", "stripe", "sandbox"];
 const ACCOUNTS = {
   manual: t("Bank, account number and holder", "开户行、账号和户名"),
   wechat: t("WeChat openid", "微信 openid"),
@@ -25,7 +27,7 @@ const editPayee = (payee) => openForm({
   fields: ({ method }) => [
     {
       name: "method", type: "choice", label: t("Paid by", "收款方式"), required: true,
-      options: Object.entries(METHODS).filter(([one]) => one === "manual" || about.payment_methods.includes(one)),
+      options: ["manual", ...GATEWAYS.filter((one) => about.payment_methods.includes(one))].map((one) => [one, methodName(one)]),
     },
     ACCOUNTS[method] && { name: "account", label: ACCOUNTS[method], required: true, maxLength: 500, autocomplete: "off" },
     {
@@ -75,7 +77,7 @@ export default function Money({ query }) {
         </div>
         ${balance.withdrawable < 0 && html`<p>${t(
           "Refunds, or fees on cash jobs, came to more than your balance. Later earnings make it up.",
-          "退款或现金单的服务费超过了余额，将从之后的收入中抵扣。",
+          "退款或现金单的佣金超过了余额，将从之后的收入中抵扣。",
         )}</p>`}
       <//>
       <div class="stats">

@@ -32,7 +32,7 @@ function showChannels(channels) {
  */
 export const TERMS = {
   state: {
-    title: t("Status", "营业状态"),
+    title: t("Status", "店铺状态"),
     show: (state) => STATES[state],
     fields: () => [{
       name: "value", type: "choice", label: t("The shop is then", "届时状态"), required: true,
@@ -48,7 +48,7 @@ export const TERMS = {
   },
   preorder_until: {
     icon: "calendar",
-    title: t("Pre-orders only", "暂停当日单"),
+    title: t("Pre-orders only", "仅接受预订"),
     about: t("Until then you take nothing that starts on the same day.", "在此之前只接次日及以后的单。"),
     show: (at) => (at ? t(`Until ${showDateTime(at)}`, `至 ${showDateTime(at)}`) : OFF),
     fields: () => [{ name: "value", type: "datetime", label: t("Until", "截止时间"), required: true }],

@@ -19,7 +19,7 @@ export function Split({ of: { gross, share, fee, refunded, merchant, cash_kept: 
       ${line(kind === "cancel_fee" ? t("Cancellation fee", "取消费") : t("Price, with extras", "服务金额（含加项）"), gross)}
       ${less(t("Refunded", "退款"), refunded)}
       ${less(t("Your part of coupons", "商家承担的优惠券"), share)}
-      ${less(t("Platform fee", "平台服务费") + (feeBp === undefined ? "" : ` ${percent(feeBp)}`), fee)}
+      ${less(t("Platform fee", "平台佣金") + (feeBp === undefined ? "" : ` ${percent(feeBp)}`), fee)}
       ${less(t("Undone with the sale", "随交易撤销"), gross - refunded - share - fee - merchant)}
       ${line(t("You earn", "商家收入"), merchant, "total")}
       ${less(t("Cash taken on site", "现场已收现金"), cash)}

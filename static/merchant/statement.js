@@ -12,7 +12,7 @@ const showLine = (line) => openDialog({ title: showDateTime(line.completed_at) }
 function drawLine(line) {
   const notes = [
     line.kind === "cancel_fee" && t("Cancellation fee", "取消费"),
-    t(`${money(line.gross)}, less a fee of ${money(line.fee)}`, `金额 ${money(line.gross)}，服务费 ${money(line.fee)}`),
+    t(`${money(line.gross)}, less a fee of ${money(line.fee)}`, `金额 ${money(line.gross)}，佣金 ${money(line.fee)}`),
     line.cash_kept > 0 && t("cash", "现金"),
   ];
   return html`<${Row} title=${showDateTime(line.completed_at)} text=${notes.filter(Boolean).join(" · ")}

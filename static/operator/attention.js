@@ -8,7 +8,7 @@ const UNPAID_AFTER_MS = 120 * MINUTE_MS;
 const MOST_URGENT_FIRST = ["late", "untaken", "unconfirmed", "overrun", "move_asked", "unpaid"];
 
 /** `{kind, at}`, where `at` is the moment that was missed or is near; or null if all is well. */
-export function troubleOf(booking, nowMs) {
+function troubleOf(booking, nowMs) {
   const ifPast = (kind, at, afterMs) => (nowMs >= Date.parse(at) + afterMs ? { kind, at } : null);
   const asked = booking.move_request && { kind: "move_asked", at: booking.move_request.answer_by };
   switch (booking.state) {

@@ -1,8 +1,7 @@
 // What support can do to a booking in each of its states.
 
-import { Button, Field, FreeTimes, api, go, html, money, openForm, t, toast } from "kit";
+import { Button, Field, FreeTimes, api, go, html, money, obstacleName, openForm, t, toast } from "kit";
 import { askWhy, reasonField } from "./desk.js";
-import { OBSTACLES } from "./eligibility.js";
 
 const post = ({ id }, action, body) => api.post(`/v1/bookings/${id}/${action}`, body);
 const repoolField = (b) => b.merchant_id && {
@@ -52,7 +51,7 @@ async function reassign(b) {
   const options = items
     .filter(({ obstacle }) => obstacle !== "inactive")
     .toSorted((one, other) => Boolean(one.obstacle) - Boolean(other.obstacle))
-    .map(({ worker_id, name, obstacle }) => [worker_id, obstacle ? `${name} · ${OBSTACLES[obstacle] ?? obstacle}` : name]);
+    .map(({ worker_id, name, obstacle }) => [worker_id, obstacle ? `${name} · ${obstacleName(obstacle)}` : name]);
   return () => openForm({
     title: t("Change the workers", "更换服务人员"),
     fields: [{ name: "chosen", type: crew > 1 ? "multi" : "choice", options, required: true, label: t(`The job takes ${crew}`, `需要 ${crew} 人`) }],

@@ -1,11 +1,13 @@
 // The money of one booking, on its page: what was paid, who gets what, and what went back.
 
-import { Badge, Button, Card, Loaded, Row, api, html, may, money, showDateTime, t, useLayoutEffect, useLoad, useRef } from "kit";
+import {
+  Badge, Button, Card, Loaded, Row, api, html, may, methodName, money, showDateTime, t, useLayoutEffect, useLoad, useRef,
+} from "kit";
 import { complaintColumns } from "./money/complaints.js";
 import { entryColumns } from "./money/entries.js";
 import { refundBooking, refundColumns, writeOff } from "./money/refunding.js";
 import { Split, Sums } from "./money/split.js";
-import { PAYMENT_STATES, SETTLEMENT_STATES, methodName } from "./money/words.js";
+import { PAYMENT_STATES, SETTLEMENT_STATES } from "./money/words.js";
 import { State, TableCard } from "./office/lists.js";
 import { recount } from "./office/waiting.js";
 

@@ -1,8 +1,8 @@
 // Why each merchant and worker can or cannot take a booking, and assigning it by hand.
 
 import {
-  Badge, Button, Card, Empty, Loaded, Table, Tabs, api, count, html, now, number, openDialog, openForm, showDateTime, t,
-  useLoad, useState,
+  Badge, Button, Card, Empty, Loaded, Table, Tabs, api, count, html, now, number, obstacleName, openDialog, openForm,
+  showDateTime, t, useLoad, useState,
 } from "kit";
 
 const REASONS = {
@@ -17,15 +17,6 @@ const REASONS = {
   no_free_worker: t("Too few free workers", "空闲人手不足"),
   not_opted_in: t("Has not opted in", "未开启自动派单"),
   outside_hours: t("Outside its hours now", "当前不在营业时间"),
-};
-
-export const OBSTACLES = {
-  inactive: t("Has left", "已离职"),
-  unskilled: t("Lacks the skill", "不具备此技能"),
-  off_hours: t("Outside their hours", "不在工作时间"),
-  on_leave: t("On leave", "请假中"),
-  busy: t("Has another job", "已有安排"),
-  too_far: t("Cannot get there in time", "来不及赶到"),
 };
 
 const freeOf = (merchant) => merchant.workers.filter(({ obstacle }) => !obstacle);
@@ -49,7 +40,7 @@ function autoVerdict({ auto_reasons: reasons, opens_at: opens }) {
 }
 
 function showWorkers({ name, workers }) {
-  const verdict = ({ obstacle }) => badges([OBSTACLES[obstacle] ?? t("Free", "空闲")], obstacle ? "amber" : "green");
+  const verdict = ({ obstacle }) => badges([obstacleName(obstacle) ?? t("Free", "空闲")], obstacle ? "amber" : "green");
   const columns = [
     { label: t("Worker", "服务人员"), cell: (worker) => worker.name },
     { label: t("For this booking", "能否承接"), cell: verdict },

@@ -5,13 +5,13 @@ import { TwoLines, badgeOf } from "./desk.js";
 import { linkTo } from "./links.js";
 
 const CAUSES = {
-  assigned: t("New job", "新任务"),
+  assigned: t("New job", "新日程"),
   rescheduled: t("New time", "改期"),
   updated: t("Update", "信息更新"),
   repushed: t("Pushed again", "手动重推"),
 };
 
-export const pushCause = ({ is_removal, cause }) => (is_removal ? t("Job withdrawn", "任务撤回") : CAUSES[cause]);
+export const pushCause = ({ is_removal, cause }) => (is_removal ? t("Job withdrawn", "日程撤回") : CAUSES[cause]);
 
 export const PushBadge = badgeOf({
   pending: [t("On its way", "发送中"), "amber"],

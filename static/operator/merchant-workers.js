@@ -17,11 +17,11 @@ function Leave({ worker, cityId }) {
   const fields = [
     { name: "start", type: "datetime", label: t("From", "开始"), required: true, half: true, cityId },
     { name: "end", type: "datetime", label: t("Until", "结束"), required: true, half: true, cityId },
-    { name: "hand_over", type: "toggle", label: t("Hand the jobs in it to free colleagues", "将期间的任务转给空闲同事") },
+    { name: "hand_over", type: "toggle", label: t("Hand the jobs in it to free colleagues", "将期间的日程转给空闲同事") },
   ];
   async function grant(values) {
     const { booking_ids: { length } } = await api.post(path, values);
-    if (length && !values.hand_over) toast(t(`Jobs that fall within it: ${length}`, `请假期间还有 ${length} 个任务`), "amber");
+    if (length && !values.hand_over) toast(t(`Jobs that fall within it: ${length}`, `请假期间还有 ${length} 个日程`), "amber");
     await leave.reload();
   }
   return html`

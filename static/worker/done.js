@@ -22,7 +22,7 @@ export default function Done() {
       <strong>${showDay(first)} – ${showDay(last)}</strong>
       <${Button} icon="next" label=${t("The week after", "下一周")} disabled=${weeksBack === 0} onClick=${() => setWeeksBack(weeksBack - 1)} />
     </div>
-    <${Loaded} of=${done} empty=${html`<${Empty} icon="check" title=${t("No finished jobs in these days", "这几天没有已完成的任务")} />`}>
+    <${Loaded} of=${done} empty=${html`<${Empty} icon="check" title=${t("No finished jobs in these days", "这几天没有已完成的日程")} />`}>
       ${(jobs) => html`
         <div class="stats">
           <${Stat} label=${t("Jobs", "完成单数")} value=${jobs.length} />

@@ -18,7 +18,7 @@ export function JobBadge({ job }) {
 function sentence(change, { was, end, address }) {
   switch (change) {
     case "new":
-      return t("New job", "新任务");
+      return t("New job", "新日程");
     case "time":
       return t(`Moved from: ${when(was)}`, `已改期，原定${when(was)}。`);
     case "length":

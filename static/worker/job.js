@@ -47,7 +47,7 @@ function Past({ id }) {
   useTitle(booking.data?.service_name);
   const toSchedule = html`<${Button} wide href="#/schedule">${t("Back to the schedule", "返回日程")}<//>`;
   if (booking.error?.code === "not_found") {
-    return html`<${Empty} icon="swap" title=${t("This job is not yours any more", "此任务已不在您的日程中")} />${toSchedule}`;
+    return html`<${Empty} icon="swap" title=${t("This job is not yours any more", "此单已不在您的日程中")} />${toSchedule}`;
   }
   return html`<${Loaded} of=${booking}>${(past) => html`
     <${Card} title=${when(past)} actions=${html`<${BookingBadge} state=${past.state} />`}>

@@ -88,7 +88,7 @@ function Days({ jobs }) {
   const next = jobs.find(({ state }) => state === "in_service") ?? jobs.find(({ state }) => state === "confirmed");
   const section = (title, some) => html`
     <h2 class="section spread">${title}<span>${some.length > 0 && count(some.length, "job", "jobs", "单")}</span></h2>
-    ${some.length === 0 && html`<p class="free-day muted">${t("Nothing more today.", "今天没有待服务的任务了。")}</p>`}
+    ${some.length === 0 && html`<p class="free-day muted">${t("Nothing more today.", "今天没有待服务的日程了。")}</p>`}
     ${some.map((job) => html`<${JobCard} key=${job.booking_id} job=${job} isNext=${job === next} />`)}`;
   return html`
     ${[...days.keys()].sort().map((day) => section(showDay(day), days.get(day)))}
@@ -100,8 +100,8 @@ export default function Schedule() {
   const jobs = useJobs();
   const live = useLive("schedule");
   const [isReachable, lastSync, gone] = [useSignal(reachable), useSignal(syncedAt), useSignal(removed)];
-  const empty = html`<${Empty} icon="calendar" title=${t("No jobs ahead", "暂无任务")}
-    text=${t("A job appears here as soon as your merchant confirms it.", "商家确认派单后，任务会立即显示在这里。")} />`;
+  const empty = html`<${Empty} icon="calendar" title=${t("No jobs ahead", "暂无日程")}
+    text=${t("A job appears here as soon as your merchant confirms it.", "商家确认派单后，日程会立即显示在这里。")} />`;
   return html`
     ${jobs && lastSync && !(live.synced && isReachable) && html`<p class="muted small">
       ${t("Last brought up to date:", "最近同步：")} ${showDateTime(lastSync)}

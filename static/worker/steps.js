@@ -77,7 +77,7 @@ function Arrival({ job, isBusyElsewhere }) {
     const from = showDateTime(Date.parse(job.start) - EARLIEST_ARRIVAL_MS, job.address.city_id);
     return html`<p class="muted">${t(`You can report your arrival from ${from}.`, `${from} 起可确认到达。`)}</p>`;
   }
-  if (isBusyElsewhere) return html`<p class="muted">${t("Finish the job under way first.", "请先完成正在进行的任务。")}</p>`;
+  if (isBusyElsewhere) return html`<p class="muted">${t("Finish the job under way first.", "请先完成正在进行的日程。")}</p>`;
   return html`
     <${Button} primary wide icon="door" onClick=${() => arrive(job)}>${t("I have arrived", "我已到达")}<//>
     ${sinceStart >= NOT_HOME_AFTER_MS && html`<${Button} quiet danger onClick=${() => nobodyHome(job)}>

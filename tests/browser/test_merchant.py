@@ -85,7 +85,7 @@ async def test_a_merchant_staffs_a_job_closes_its_shop_and_withdraws(money, earn
         "/pool": ("no offers reach you", "收不到新单"),
         "/bookings": ("Confirmed", "Cleaning"),
         "/bookings?tab=completed": ("¥100.00", "¥100.00"),
-        f"/bookings/{earned['id']}": ("Platform fee 10%", "平台服务费 10%"),
+        f"/bookings/{earned['id']}": ("Platform fee 10%", "平台佣金 10%"),
         "/roster": ("Nothing is booked", "还没有安排"),
         "/workers": ("3 workers", "3 人在职"),
         f"/workers/{added}": ("Calendar feed", "日历订阅"),

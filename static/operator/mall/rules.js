@@ -34,7 +34,7 @@ function actionWords({ text, text_zh, category, service_id, product_id, coupon }
   )}<span class="second-line">“${t(text, text_zh ?? text)}”</span>`;
 }
 
-export const capWords = ({ cap, cap_days }) =>
+const capWords = ({ cap, cap_days }) =>
   t(`${cap === 1 ? "once" : `${cap} times`} per customer in ${count(cap_days, "day", "days")}`, `每位客户 ${cap_days} 天内 ${cap} 次`);
 
 function switchOn(rule) {

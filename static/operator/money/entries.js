@@ -1,9 +1,8 @@
 // Journal entries, with their accounts in words.
 
-import { html, money, showDateTime, t } from "kit";
+import { html, methodName, money, showDateTime, t } from "kit";
 import { Named, OrderName } from "../names.js";
 import { joined, twoLines } from "../office/lists.js";
-import { methodName } from "./words.js";
 
 /** Each account's name, and what it holds. */
 export const ACCOUNTS = {

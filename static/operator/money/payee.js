@@ -1,11 +1,10 @@
 // A merchant's or a promoter's balance, how it is paid, and its withdrawals.
 
-import { Button, Card, Facts, Loaded, Stat, about, api, html, money, openForm, t, useLoad, useTitle } from "kit";
+import { Button, Card, Facts, Loaded, Stat, about, api, html, methodName, money, openForm, t, useLoad, useTitle } from "kit";
 import { useName } from "../names.js";
 import { said } from "../office/choices.js";
 import { Listing, useWorkList } from "../office/lists.js";
 import { withdrawalColumns } from "./withdrawals.js";
-import { methodName } from "./words.js";
 
 const AUTOMATIC = t("Withdraw with each statement", "每次结算后自动申请提现");
 

@@ -1,12 +1,13 @@
 // Each night's settlement, its statements, and the payments that it could not agree on.
 
 import {
-  Badge, Button, Field, api, confirm, go, html, money, number, openForm, showDateTime, showDay, t, useList, useLoad,
+  Badge, Button, Field, api, confirm, go, html, methodName, money, number, openForm, showDateTime, showDay, t, useList,
+  useLoad,
 } from "kit";
 import { Named, OrderName } from "../names.js";
 import { said } from "../office/choices.js";
 import { Listing, Sections, State, StateFilter, buttons, byState, narrow, twoLines, useWorkList } from "../office/lists.js";
-import { PAYMENT_STATES, methodName } from "./words.js";
+import { PAYMENT_STATES } from "./words.js";
 
 const RUN_COLUMNS = [
   { label: t("Day", "结算日"), cell: ({ day }) => showDay(day) },
@@ -33,7 +34,7 @@ function Runs() {
   });
   return html`
     <div class="office-bar">
-      <p class="muted">${t("It runs at 02:00. An open complaint or discrepancy holds a booking back.", "每天 02:00 自动结算。有未处理投诉或对账差异的订单会被暂缓。")}</p>
+      <p class="muted">${t("It runs at 02:00. An open complaint or discrepancy holds a booking back.", "每天 02:00 自动结算。有未处理投诉或对账差异的预约单会被暂缓。")}</p>
       <${Button} primary icon="play" onClick=${() => runNow().then(runs.reload)}>${t("Run now", "立即结算")}<//>
     </div>
     <${Listing} of=${runs} columns=${RUN_COLUMNS} href=${({ day }) => `#/settlement?tab=statements&day=${day}`} icon="clock"
@@ -46,7 +47,7 @@ const STATEMENT_COLUMNS = [
   { label: t("Bookings", "单数"), end: true, cell: ({ lines }) => number(lines) },
   { label: t("Gross", "订单总额"), end: true, cell: ({ totals }) => money(totals.gross) },
   { label: t("Fee", "平台佣金"), end: true, cell: ({ totals }) => money(totals.fee) },
-  { label: t("The merchant earns", "商家所得"), end: true, cell: ({ totals }) => html`<strong>${money(totals.merchant)}</strong>` },
+  { label: t("The merchant earns", "商家收入"), end: true, cell: ({ totals }) => html`<strong>${money(totals.merchant)}</strong>` },
 ];
 
 function Statements({ query }) {

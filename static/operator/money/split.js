@@ -18,7 +18,7 @@ export function Split({ of }) {
     undone > 0 && [t("Unwound", "已撤销"), -undone],
     of.share > 0 && [at(t("Merchant's part of the coupon", "商家承担的优惠"), of.merchant_coupon_bp), -of.share],
     [at(t("Fee", "平台佣金"), of.fee_bp), -of.fee],
-    [t("The merchant earns", "商家所得"), of.merchant, "total"],
+    [t("The merchant earns", "商家收入"), of.merchant, "total"],
     of.cash_kept > 0 && [t("Of which taken in cash", "其中已收现金"), of.cash_kept],
     [t("Fee", "平台佣金"), of.fee, "apart"],
     of.referral > 0 && [at(t("Referral to the promoter", "推广人分成"), of.referral_bp), -of.referral],

@@ -12,7 +12,7 @@ const COLUMNS = [
   { label: t("Refunded", "已退款"), end: true, cell: ({ refunded }) => money(refunded) },
   { label: t("Part of coupon", "承担优惠"), end: true, cell: ({ share }) => money(share) },
   { label: t("Fee", "平台佣金"), end: true, cell: ({ fee, fee_bp }) => twoLines(money(fee), percent(fee_bp)) },
-  { label: t("The merchant earns", "商家所得"), end: true, cell: ({ merchant }) => html`<strong>${money(merchant)}</strong>` },
+  { label: t("The merchant earns", "商家收入"), end: true, cell: ({ merchant }) => html`<strong>${money(merchant)}</strong>` },
 ];
 
 export default function Statement({ params: { id } }) {

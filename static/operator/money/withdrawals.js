@@ -1,11 +1,10 @@
 // What merchants and promoters have asked to be paid.
 
-import { Button, Facts, api, confirm, html, money, openForm, showDateTime, t } from "kit";
+import { Button, Facts, api, confirm, html, methodName, money, openForm, showDateTime, t } from "kit";
 import { Named } from "../names.js";
 import { reasonField } from "../office/choices.js";
 import { ExportButton } from "../office/exports.js";
 import { Listing, State, StateFilter, buttons, byState, twoLines, useWorkList } from "../office/lists.js";
-import { methodName } from "./words.js";
 
 const STATES = {
   requested: [t("To approve", "待审批"), "amber"],

@@ -33,14 +33,3 @@ export const SETTLEMENT_STATES = {
   held: [t("Held", "暂缓结算"), "amber"],
   settled: [t("Settled", "已结算"), "green"],
 };
-
-const METHODS = {
-  wechat: t("WeChat Pay", "微信支付"),
-  stripe: "Stripe",
-  sandbox: t("Sandbox", "沙箱"),
-  wallet: t("Wallet", "钱包"),
-  cash: t("Cash", "现金"),
-  manual: t("Bank transfer", "银行转账"),
-};
-
-export const methodName = (method) => METHODS[method] ?? method;
