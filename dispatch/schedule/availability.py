@@ -1,13 +1,12 @@
 """The half hours of a day at which somebody could come, by the rules a grab applies."""
 
 import asyncio
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from core.clock import local_day
+from core.clock import day_start, local_day
 from core.database import Conn
 from core.fields import Id, check_year
 from core.geo import Latitude, Location, Longitude
@@ -51,10 +50,7 @@ class Search(NamedTuple):
 
 def half_hours(day: date, timezone: str) -> list[datetime]:
     """From local midnight to the next, which is 46 or 50 of them when the clocks change."""
-    first, last = (
-        datetime.combine(day + timedelta(days=n), time(), ZoneInfo(timezone)).astimezone(UTC)
-        for n in (0, 1)
-    )
+    first, last = day_start(day, timezone), day_start(day + timedelta(days=1), timezone)
     return [first + n * _STEP for n in range((last - first) // _STEP)]
 
 

@@ -49,14 +49,14 @@ async def record_payout(tx: Tx, id: str, outcome: Outcome) -> Withdrawal:
         has_bounced = w.state == "paid"
         w.state, w.cause, w.to_confirm = "failed", outcome.cause, None
         if has_bounced:
-            await give_back(tx, w, "payout_bounced", way)
+            await return_to_balance(tx, w, "payout_bounced", way)
         else:
-            await give_back(tx, w, "withdrawal_returned", held)
+            await return_to_balance(tx, w, "withdrawal_returned", held)
         await _tell(tx, w, wordings.PAYOUT_FAILED, OPERATORS)
     return w
 
 
-async def give_back(tx: Tx, w: Withdrawal, kind: Kind, source: str) -> None:
+async def return_to_balance(tx: Tx, w: Withdrawal, kind: Kind, source: str) -> None:
     await WITHDRAWALS.update(tx.conn, w)
     await post_move(tx, w, kind, source, accounts.earnings(w.payee_id))
     await _tell(tx, w, wordings.WITHDRAWAL_RETURNED, Inbox("merchant", w.payee_id))

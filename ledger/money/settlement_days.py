@@ -3,14 +3,14 @@
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from core.clock import local_day
+from core.clock import day_start, local_day
 
 _RUNS_AT = time(2)
 
 
 def cut_off(day: date, timezone: str) -> datetime:
     """The run of a day settles what was completed before that day began."""
-    return datetime.combine(day, time(), ZoneInfo(timezone)).astimezone(UTC)
+    return day_start(day, timezone)
 
 
 def runs_at(day: date, timezone: str) -> datetime:

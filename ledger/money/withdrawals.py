@@ -12,7 +12,7 @@ from ledger.money import accounts
 from ledger.money.gateways import Gateways, Outcome
 from ledger.money.journal import require_funds
 from ledger.money.payees import read_payee
-from ledger.money.payouts import PAY_OUT, give_back, post_move, record_payout
+from ledger.money.payouts import PAY_OUT, post_move, record_payout, return_to_balance
 from ledger.money.withdrawal import MANUAL, WITHDRAWALS, Withdrawal, WithdrawalState
 
 
@@ -51,7 +51,7 @@ async def reject(tx: Tx, actor: Actor, id: str, reason: str | None) -> Withdrawa
     w = await WITHDRAWALS.get(tx.conn, id, lock=True)
     _require(w, w.state == "requested" or (w.state, w.method) == ("approved", MANUAL))
     w.state, w.cause = "rejected", reason
-    await give_back(tx, w, "withdrawal_returned", accounts.in_payout(w.payee_id))
+    await return_to_balance(tx, w, "withdrawal_returned", accounts.in_payout(w.payee_id))
     await audit(tx, actor, "withdrawal.rejected", id, {"reason": reason})
     return w
 

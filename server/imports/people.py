@@ -5,13 +5,13 @@ from contextlib import suppress
 from datetime import timedelta
 
 from core.actors import Actor
+from core.clock import day_start
 from core.geo import Location
 from core.transactions import Tx
 from dispatch.schedule.leave import NewLeave, grant_leave
 from dispatch.shops.merchants import NewMerchant, create_merchant
 from dispatch.shops.workers import MAX_WORKERS, NewWorker, add_worker
 from ledger.directory.customers import NewCustomer, create_customer
-from ledger.money.settlement_days import cut_off
 from server.imports import cells
 from server.imports.cells import Phone, folded
 from server.imports.kind import Column, Context, Group, Kind, Values
@@ -173,7 +173,7 @@ async def _add_workers(tx: Tx, actor: Actor, group: Group) -> None:
         worker = await add_worker(tx, actor, merchant.id, new)
         if "leave_from" in one:
             days = one["leave_from"], one["leave_until"] + timedelta(days=1)
-            start, end = (cut_off(day, merchant.timezone) for day in days)
+            start, end = (day_start(day, merchant.timezone) for day in days)
             await grant_leave(tx, actor, worker.id, NewLeave(start, end))
 
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 
 from core.actors import Actor
+from core.clock import day_start
 from core.database import Conn, Table
 from core.notices import Inbox, Notice, Wording, post
 from core.outbox import Leased
@@ -16,7 +17,6 @@ from core.settings import Settings
 from core.transactions import Transactions, Tx
 from dispatch.shops.merchants import own_merchant
 from ledger.directory.cities import CITIES, City
-from ledger.money.settlement_days import cut_off
 from ledger.money.wordings import money
 from server.reports.figures import SALES
 
@@ -152,7 +152,7 @@ async def _write(city: City, period: Period, tx: Tx) -> None:
     which = (city.id, period.span, period.first_day)
     claim = "INSERT INTO summary_runs VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING true"
     if await tx.conn.fetchval(claim, *which):
-        bounds = [cut_off(day, city.timezone) for day in (period.first_day, period.day_after)]
+        bounds = [day_start(day, city.timezone) for day in (period.first_day, period.day_after)]
         await tx.conn.execute(_WRITE, *bounds, *which)
 
 

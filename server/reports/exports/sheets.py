@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from core.actors import Actor
+from core.clock import day_start
 from core.database import Conn, where
 from core.fields import Id, Name, check_year
 from core.languages import Language
 from core.refusals import invalid, not_found
-from ledger.money.settlement_days import cut_off
 from ledger.money.withdrawal import MANUAL
 from server.reports.exports.sheet import Column, Sheet, Words
 
@@ -135,4 +135,4 @@ def withdrawals_sheet(wish: WithdrawalsWish) -> Sheet:
 
 def _midnight(field: str, day: date, days_later: int, timezone: str) -> datetime:
     check_year(day, field)
-    return cut_off(day + timedelta(days=days_later), timezone)
+    return day_start(day + timedelta(days=days_later), timezone)
