@@ -41,6 +41,7 @@ function Subject({ entry: { action, subject } }) {
 
 function gist({ action, subject, detail }) {
   if (!action.startsWith("setting.")) return detail?.reason;
+  if (typeof detail.value === "boolean") return `→ ${detail.value ? t("On", "启用") : t("Off", "停用")}`;
   return `→ ${subject.endsWith("_bp") ? percent(detail.value) : detail.value}`;
 }
 

@@ -34,7 +34,7 @@ const ACTIONS = {
   cancel: t("Cancelled", "取消"),
   expire: t("Nobody took it", "无人接单，自动取消"),
   arbitrate: t("Cancelled by arbitration", "仲裁取消"),
-  extra: t("Extra approved", "增项已确认"),
+  extra: t("Extra approved", "加项已确认"),
   clear_fee: t("Fee settled", "取消费已结清"),
   waive_fee: t("Fee waived", "免除取消费"),
 };
@@ -80,7 +80,7 @@ function Details({ booking: b }) {
 function Extras({ booking, extras, onChanged }) {
   const answer = (id, how) => () => api.post(`/v1/bookings/${booking.id}/extras/${id}/${how}`).then(onChanged);
   const isOpen = ({ state }) => state === "proposed" && booking.state === "in_service" && may("support");
-  return html`<${Card} flush title=${t("Extras", "增项")}>${extras.map((one) => html`<${Row} key=${one.id} title=${one.description}
+  return html`<${Card} flush title=${t("Extras", "加项")}>${extras.map((one) => html`<${Row} key=${one.id} title=${one.description}
     text=${[money(one.amount), one.minutes && showMinutes(one.minutes)].filter(Boolean).join(" · ")}
     end=${isOpen(one) ? html`
       <${Button} small onClick=${answer(one.id, "decline")}>${t("Decline", "代客拒绝")}<//>

@@ -1,6 +1,6 @@
 // A sandbox's clock, which only goes forward.
 
-import { Button, Card, Form, api, html, showDate, showTime, t, useNow } from "kit";
+import { Button, Card, Form, api, dayOf, html, showTime, spellDay, t, useNow } from "kit";
 import { loadAbout } from "../kit/session.js";
 
 const JUMP_WITHIN_MS = 130_000;
@@ -18,7 +18,7 @@ export default function Clock() {
   const done = t("The clock has moved", "时钟已调整");
   return html`<div class="grid">
     <${Card}>
-      <p class="big">${showDate(present)} ${showTime(present)}</p>
+      <p class="big">${spellDay(dayOf(present), { dateStyle: "full" })} ${showTime(present)}</p>
       <p class="muted">${t("Whatever falls due on the way runs: reminders, lapses, settlement. The clock never goes back.", "途中到期的提醒、超时、结算等都会执行。时钟只能往前调，不能回退。")}</p>
       <div class="row">${STEPS.map(([seconds, label]) =>
         html`<${Button} icon="plus" done=${done} onClick=${() => jump({ advance_seconds: seconds })}>${label}<//>`)}</div>

@@ -46,7 +46,7 @@ export const SETTING_GROUPS = [
       star_delay_seconds: {
         label: ["Head start by stars", "按星级延迟推单"],
         help: ["How long an offer waits before it reaches each tier. Merchants with under 5 rated jobs never wait.", "新单延迟多久才推给各档商家。评价不足 5 单的商家不延迟。"],
-        parts: [["From 4.5 stars", "4.5 星及以上"], ["From 3.5 stars", "3.5 星及以上"], ["Below", "3.5 星以下"]],
+        parts: [["4.5 and up", "4.5 星及以上"], ["3.5 and up", "3.5 星及以上"], ["Under 3.5", "3.5 星以下"]],
       },
       auto_assign_minutes: {
         label: ["Assign automatically after", "自动派单等待时间"],

@@ -36,10 +36,10 @@ function Switches({ title, text, names, settings, unset = [] }) {
     }
     const put = () => api.put(`/v1/settings/${name}`, { value: !value, version })
       .then((saved) => settings.set((all) => all.map((one) => (one.name === name ? saved : one))));
-    const stop = () => confirm({ title: t(`Switch off ${label}?`, `关闭“${label}”？`), text, action: t("Switch off", "关闭"), danger: true, run: put });
+    const stop = () => confirm({ title: t(`Switch off ${label}?`, `停用“${label}”？`), text, action: t("Switch off", "停用"), danger: true, run: put });
     return html`<${Row} key=${name} title=${label} end=${html`
-      <${Badge} tone=${value ? "green" : "red"}>${value ? t("On", "已开启") : t("Off", "已关闭")}<//>
-      ${may() && html`<${Button} small onClick=${value ? stop : put}>${value ? t("Switch off", "关闭") : t("Switch on", "开启")}<//>`}`} />`;
+      <${Badge} tone=${value ? "green" : "red"}>${value ? t("On", "已启用") : t("Off", "已停用")}<//>
+      ${may() && html`<${Button} small onClick=${value ? stop : put}>${value ? t("Switch off", "停用") : t("Switch on", "启用")}<//>`}`} />`;
   };
   return names.length > 0 && html`<${Card} flush title=${title}>
     <p class="muted small">${text}</p>
@@ -129,12 +129,12 @@ export default function SwitchBoard() {
       <div class="split">
         <div class="stack"><${Loaded} of=${settings}>${() => html`
           <${Switches} settings=${settings} title=${t("Payment gateways", "支付渠道")} names=${gateways.map((one) => `pay_by_${one}_on`)}
-            text=${t("While one is off, no new payment begins. Those under way, refunds and payouts go on.", "关闭后不再发起新的支付，进行中的支付、退款和打款照常处理。")} />
+            text=${t("While one is off, no new payment begins. Those under way, refunds and payouts go on.", "停用后不再发起新的支付，进行中的支付、退款和打款照常处理。")} />
           <${Switches} settings=${settings} title=${t("Notification channels", "通知渠道")} names=${CHANNELS.map((one) => `${one}_on`)}
             unset=${about.sandbox ? [] : CHANNELS.filter((one) => !channels.includes(one)).map((one) => `${one}_on`)}
-            text=${t("While one is off, its messages wait, sign-in codes too. Inboxes still get their notices.", "关闭后消息（含登录验证码）暂缓发送，站内消息不受影响。")} />
+            text=${t("While one is off, its messages wait, sign-in codes too. Inboxes still get their notices.", "停用后消息（含登录验证码）暂缓发送，站内消息不受影响。")} />
           <${Switches} settings=${settings} title=${t("Mall", "商城")} names=${["recommendations_on"]}
-            text=${t("While they are off, none is made or shown. Coupons already given stay good.", "关闭后不再生成或展示推荐，已发放的优惠券仍然有效。")} />`}
+            text=${t("While they are off, none is made or shown. Coupons already given stay good.", "停用后不再生成或展示推荐，已发放的优惠券仍然有效。")} />`}
         <//></div>
         <div class="stack">
           <${Sales} />
