@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -67,7 +68,7 @@ class Races:
         await asyncio.gather(*(app.close() for district in self._apps for app in district))
         self._apps = []
 
-    async def at_rate(self, prizes: list[Prize], per_second: float) -> None:
+    async def at_rate(self, prizes: Iterable[Prize], per_second: float) -> None:
         """On a schedule. A wait counts from when its grab was due, even if it was sent late."""
         began, races = time.monotonic(), []
         for n, prize in enumerate(prizes):

@@ -8,7 +8,7 @@ from core.actors import Actor
 from core.database import Conn, where
 from core.fields import Id, Time, read_value, utc
 from core.paging import Page, Paging
-from dispatch.bookings.booking import BOOKINGS, UNFINISHED, Booking, State
+from dispatch.bookings.booking import BOOKINGS, UNFINISHED, State
 from dispatch.bookings.views import BookingView, view
 
 
@@ -88,14 +88,3 @@ def _id(shown: BookingView) -> str:
 
 def _start_and_id(shown: BookingView) -> str:
     return f"{shown.start:%Y-%m-%dT%H:%M:%S.%fZ}/{shown.id}"
-
-
-async def unfinished_bookings(conn: Conn, actor: Actor) -> list[Booking]:
-    """A customer's or a merchant's."""
-    held = "AND state IN ('grabbed', 'confirmed', 'in_service', 'awaiting_payment')"
-    clause = f"WHERE {UNFINISHED} {held if actor.role == 'merchant' else ''}"
-    return await BOOKINGS.select(conn, f"{clause} AND {_PARTY[actor.role].format('$1')}", actor.id)
-
-
-async def unfinished_in_city(conn: Conn, city_id: str) -> list[Booking]:
-    return await BOOKINGS.select(conn, f"WHERE {UNFINISHED} AND city_id = $1", city_id)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from core.database import Conn, Table, as_json
+from core.database import Table, as_json
 from core.tallies import Tally
 from core.transactions import Tx
 
@@ -98,8 +98,3 @@ async def acknowledge(tx: Tx, acks: list[Ack]) -> None:
         [(*ack, now) for ack in sorted(set(acks))],
     )
     PUSH_EVENTS.add_on_commit(tx, "acked", len(set(acks)))
-
-
-async def unanswered_removals(conn: Conn, worker_id: str) -> list[Push]:
-    clause = f"WHERE worker_id = $1 AND {UNANSWERED} AND is_removal AND {IS_LATEST}"
-    return await PUSHES.select(conn, clause, worker_id)
