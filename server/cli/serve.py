@@ -87,6 +87,6 @@ async def _announce(running: Running) -> None:
     if not node.config.sandbox and node.config.providers.sms is None:
         click.echo(
             "No SMS provider is set, so customers and workers cannot sign in to the web apps.\n"
-            "See DOORSTEP_SMS_* in docs/notices.md."
+            "See DOORSTEP_SMS_* in docs/configuration.md."
         )
     click.echo(f"Doorstep is serving at {running.url}")

@@ -23,8 +23,8 @@ export default function Setup() {
   const open = (href, label) => city() && html`<${Button} small href=${href}>${label}<//>`;
   return html`<${Loaded} of=${found}>${({ service, merchant, sms }) => html`
     ${!sms && html`<${Note} tone="amber">${t(
-      "Customers and workers sign in with a code sent by SMS, and no provider is set. Start the server with the DOORSTEP_SMS_ variables of docs/notices.md.",
-      "客户和服务人员凭短信验证码登录，目前尚未配置短信服务。请按 docs/notices.md 设置 DOORSTEP_SMS_ 环境变量后重启服务器。",
+      "Customers and workers sign in with a code sent by SMS, and no provider is set. Start the server with the DOORSTEP_SMS_ variables of docs/configuration.md.",
+      "客户和服务人员凭短信验证码登录，目前尚未配置短信服务。请按 docs/configuration.md 设置 DOORSTEP_SMS_ 环境变量后重启服务器。",
     )}<//>`}
     <${Card} flush title=${t("Three steps to the first booking", "三步开始接单")}>
       ${step("globe", t("Add your city", "添加城市"), t("Its time zone sets the clock for hours and visits.", "营业时间和上门时间都按城市的时区计算。"), city(),

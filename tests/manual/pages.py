@@ -55,7 +55,7 @@ def _in_reading_order():
     """That of the README's tables, in which each example follows on from those before it."""
     readme = Page(ROOT / "README.md")
     listed = re.findall(r"^\| \[[^]]+\]\((docs/[\w-]+\.md)\)", readme.text, re.MULTILINE)
-    return [readme, *(Page(ROOT / name) for name in ("README.zh.md", *listed))]
+    return [readme, *(Page(ROOT / name) for name in ("README.zh.md", *listed, "CONTRIBUTING.md"))]
 
 
 PAGES = {page.name: page for page in _in_reading_order()}

@@ -125,7 +125,7 @@ def test_routes_exist():
     def is_served(named):
         path = named.rpartition(" ")[2].rstrip("/")
         is_page = (ROOT / f"static{path}/index.html").exists()
-        is_prefix = any(f" {path}/" in route for route in routes)
+        is_prefix = "{" not in path and any(f" {path}/" in route for route in routes)
         return is_route(named) or is_page or is_prefix or f'"{path}"' in source("server")
 
     named = r"^(?:(?:GET|POST|PUT|DELETE) )?…?/(?!var/|table/)[\w{}./-]+(?=$|[ ?])"
