@@ -42,6 +42,14 @@ async def migrate(url: str, migrations: list[Migration] | None = None) -> None:
         await conn.close()
 
 
+def require_not_newer(applied: set[str], known: set[str]) -> None:
+    if newer := applied - known:
+        raise UnfitDatabase(
+            f"The database is newer than this program: it has migration {max(newer)}. "
+            "Upgrade Doorstep."
+        )
+
+
 def _check_server(conn: Conn) -> None:
     """Either mistake would let a node start, and fail only at some later request."""
     if conn.get_server_version().major < OLDEST_POSTGRESQL:
@@ -55,10 +63,7 @@ async def _apply(conn: Conn, migrations: list[Migration]) -> None:
         "CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY, checksum text NOT NULL)"
     )
     applied = {row["name"]: row["checksum"] for row in await conn.fetch("TABLE migrations")}
-    if newer := applied.keys() - {migration.name for migration in migrations}:
-        raise UnfitDatabase(
-            f"The database is newer than this program: it has migration {max(newer)}."
-        )
+    require_not_newer(set(applied), {migration.name for migration in migrations})
     for migration in migrations:
         if migration.name not in applied:
             async with conn.transaction():

@@ -9,7 +9,7 @@ from pathlib import Path
 import asyncpg
 
 from core.database import Conn
-from core.migrate import UnfitDatabase, shipped
+from core.migrate import UnfitDatabase, require_not_newer, shipped
 from server.cli.embedded.existing import existing_database
 from server.cli.embedded.stores import StoresUnavailable, default_data_dir
 
@@ -73,7 +73,6 @@ async def _connect(url: str) -> "asyncpg.Connection[asyncpg.Record]":
 
 def _require_this_schema(applied: set[str]) -> None:
     known = {migration.name for migration in shipped()}
-    if newer := applied - known:
-        raise UnfitDatabase(f"The database is newer than this program: it has {max(newer)}.")
+    require_not_newer(applied, known)
     if missing := known - applied:
         raise UnfitDatabase(f"The database lacks {min(missing)}. `doorstep serve` migrates it.")

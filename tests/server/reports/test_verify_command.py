@@ -1,7 +1,6 @@
 """`doorstep verify`: where it finds its database, and how it exits."""
 
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -9,11 +8,10 @@ from pathlib import Path
 import asyncpg
 import pytest
 import uvloop
-from click.testing import CliRunner
 
 from core.migrate import migrate
 from server.cli.embedded.stores import open_stores, scratch_dir
-from server.cli.main import main
+from tests.kit.command_line import in_process
 
 ROOT = Path(__file__).parents[3]
 
@@ -29,14 +27,6 @@ def as_process(*args, url=""):
     )
     assert "Traceback" not in done.stderr
     return done.returncode, done.stdout + done.stderr
-
-
-def in_process(*args, url=""):
-    """Quicker, where the exit code is not what is in question."""
-    handler = signal.getsignal(signal.SIGTERM)
-    done = CliRunner().invoke(main, ["verify", *map(str, args)], env={"DOORSTEP_DATABASE_URL": url})
-    signal.signal(signal.SIGTERM, handler)
-    return done.exit_code, done.output
 
 
 async def execute(url, sql):
@@ -66,7 +56,7 @@ def test_findings_are_printed_up_to_a_bound_and_the_exit_code_is_1(database_url)
 )
 def test_a_database_that_it_cannot_read_is_not_called_wrong(database_url, change, said):
     uvloop.run(execute(database_url, change))
-    status, printed = in_process(url=database_url)
+    status, printed = in_process("verify", url=database_url)
     assert status == 3
     assert said in printed
 
@@ -78,7 +68,7 @@ def test_it_says_when_it_cannot_connect(tmp_path):
 
 
 def test_it_creates_no_database(tmp_path):
-    status, printed = in_process("--data-dir", tmp_path / "mistyped")
+    status, printed = in_process("verify", "--data-dir", tmp_path / "mistyped")
     assert status == 3
     assert "holds no database" in printed
     assert not list(tmp_path.iterdir())
@@ -90,7 +80,7 @@ def test_a_data_folder_is_checked_while_it_is_in_use_and_after_it_has_stopped(st
             folder, database_url=None, redis_url=stores.redis_url, durable=False
         ) as running:
             uvloop.run(migrate(running.database_url))
-            in_use = in_process("--data-dir", folder)
+            in_use = in_process("verify", "--data-dir", folder)
         stopped = as_process("--data-dir", folder)
         assert not (folder / "postgres" / "postmaster.pid").exists()
     assert in_use == stopped

@@ -1,0 +1,93 @@
+"""Makes, through the API, a sample database that holds every kind of record."""
+
+from typing import get_args
+
+from dispatch.bookings.booking import State
+from ledger.money.journal import Kind
+from tests.kit.accounts import PASSWORD
+from tests.kit.shops import set_shop
+from tests.server.description.record import record
+
+DAY = 6
+MAY_BE_EMPTY = {
+    "sandbox_nodes": "the heartbeats of running nodes",
+    "channel_turns": "the pace of a real group robot, which matters for seconds",
+}
+_MUST_HOLD = {
+    "SELECT state FROM bookings": get_args(State),
+    "SELECT kind FROM journal": get_args(Kind),
+}
+
+
+async def fill(scene, samples):
+    """Returns what a later release needs to carry on: who is there, and what is unfinished."""
+    await record(scene, samples)
+    await _rarer_money(scene)
+    await scene.jump_to("09:00", DAY)
+    return await _unfinished_business(scene)
+
+
+async def _rarer_money(scene):
+    mall = scene.money
+    # So that customers with debts may still book.
+    await scene.set(unpaid_hours=720)
+    await scene.jump_to("09:00", DAY - 2)
+    sale = await mall.sold()
+    bounced = await mall.refund(sale, amount=100)
+    await mall.finish_transfer(bounced, "failed")
+    await mall.finish_transfer(await mall.charge_back(sale["payment"], amount=100), "failed")
+
+    payout = f"/v1/merchants/{mall.merchant.id}/payout"
+    await mall.merchant.put(payout, method="sandbox", account="Sample account")
+    await mall.finish_transfer(await mall.approve(await mall.withdraw(100)), "failed")
+
+    [club] = (await mall.membership(valid_days=1))["orders"]
+    await mall.customer.do("cancel", await mall.book("18:00", DAY - 2, pass_id=club["id"]))
+    await mall.bought(mall.goods(await mall.sku()))
+
+
+async def _unfinished_business(scene):
+    mall, merchant = scene.money, await scene.add_merchant(workers=2)
+    await scene.set(reschedule_policy="ask_worker")
+    await scene.cap(50)
+    [hook, *_] = await scene.admin.items("/v1/webhooks")
+    await scene.admin.post("/v1/webhooks", url=hook["url"], events=["booking.grab"])
+    await set_shop(await scene.add_merchant(), state="closed")
+    await mall.owed()
+    await mall.begun()
+    await scene.customer.post("/v1/series", **scene.wish("15:00", DAY + 20, every="month"))
+    await scene.move(await scene.confirmed(merchant, "10:00", DAY + 3), "14:00", DAY + 3)
+    offered, held = await scene.book("10:00", DAY + 4), await scene.book("10:00", DAY + 5)
+    await merchant.do("grab", held)
+    await merchant.post("/v1/pool/seen", booking_ids=[offered["id"]])
+
+    sku, sign_in = await mall.sku(), {"kind": "staff", "username": "sam", "password": PASSWORD}
+    await scene.customer.post(f"/v1/customers/{scene.customer.id}/cart", **mall.goods(sku))
+    await merchant.put("/v1/me/contact", email="shop@doorstep.example")
+    await scene.admin.outcome("POST /v1/sign-in/password", **sign_in | {"password": "mistyped"})
+    feed = await merchant.post(f"/v1/workers/{merchant.workers[0].id}/calendar")
+    wish, key = scene.wish("10:00", DAY + 6), {"Idempotency-Key": "sample"}
+    first = await scene.customer.request("POST", "/v1/bookings", wish, headers=key)
+    return {
+        "tokens": {one.role: [one.token, one.role, one.id] for one in (scene.customer, merchant)},
+        "sign_in": sign_in,
+        "feed": feed["path"],
+        "repeatable": {"body": wish, "headers": key, "id": first.body["id"]},
+        "offered": offered["id"],
+        "held": held["id"],
+        "unpaid": (await mall.check_out(mall.goods(sku)))["id"],
+    }
+
+
+async def gaps(conn):
+    """What the database should hold and does not."""
+    found = []
+    for (table,) in await conn.fetch("SELECT tablename FROM pg_tables WHERE schemaname = 'public'"):
+        if table not in MAY_BE_EMPTY and not await conn.fetchval(f"SELECT count(*) FROM {table}"):
+            found.append(f"{table} is empty")
+    for query, wanted in _MUST_HOLD.items():
+        held = {value for (value,) in await conn.fetch(query)}
+        found += [f"`{query}` lacks {value}" for value in wanted if value not in held]
+    if not await conn.fetchval("SELECT count(*) FROM outbox WHERE id NOT LIKE 'task%'"):
+        found.append("no timer is pending")
+    return found
