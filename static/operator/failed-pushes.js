@@ -11,7 +11,7 @@ const CAUSES = {
   repushed: t("Pushed again", "手动重推"),
 };
 
-export const pushCause = ({ is_removal, cause }) => (is_removal ? t("Job withdrawn", "日程撤回") : CAUSES[cause]);
+export const pushCause = ({ is_removal, cause }) => (is_removal ? t("Off the schedule", "移出日程") : CAUSES[cause]);
 
 export const PushBadge = badgeOf({
   pending: [t("On its way", "发送中"), "amber"],

@@ -88,7 +88,8 @@ function Arrival({ job, isBusyElsewhere }) {
 function Payment({ job }) {
   if (job.isUnsent) return html`<p class="muted">${t("Cash can be recorded once there is signal.", "恢复网络后可记录现金收款。")}</p>`;
   return html`
-    <p class="muted">${t("The customer can pay in their app, or give you cash.", "客户可在线支付，也可付现金。")}</p>
+    ${about.payment_methods.some((name) => name !== "wallet") && html`
+      <p class="muted">${t("The customer can pay in their app, or give you cash.", "客户可在线支付，也可付现金。")}</p>`}
     <${Button} primary wide icon="wallet" onClick=${() => takeCash(job)}>${t(`Take ${money(job.due)} in cash`, `收现金 ${money(job.due)}`)}<//>
   `;
 }

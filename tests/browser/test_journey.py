@@ -46,6 +46,8 @@ async def test_a_booking_is_grabbed_moved_served_paid_and_settled(scene, devices
 
     await scene.jump_to("14:00", day=1)
     await worker.get_by_role("link", name="14:00 16:00 Cleaning").click()
+    for page in (customer, worker, operator):
+        await expect(page.get_by_text(f"#{booking['id'][-6:].upper()}").first).to_be_visible()
     await press(worker, "I have arrived")
     await expect(customer.get_by_text("Under way")).to_be_visible()
     await press(worker, "Finish the job")
