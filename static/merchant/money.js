@@ -82,7 +82,7 @@ export default function Money({ query }) {
       <//>
       <div class="stats">
         <${Stat} label=${t("To be settled", "待结算")} value=${money(balance.pending)} hint=${balance.pending < 0
-          ? t("What you owe, such as fees on cash, comes off tonight", "现金单的平台服务费等应付款项，将于凌晨扣除")
+          ? t("What you owe, such as fees on cash, comes off tonight", "现金单的平台佣金等应付款项，将于凌晨扣除")
           : t("Settled each night", "每天凌晨结算")} />
         <${Stat} label=${t("Being paid out", "提现中")} value=${money(balance.in_payout)} />
       </div>
