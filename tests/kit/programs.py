@@ -20,7 +20,8 @@ def _on_path(setting, *names):
 
 def find_chromium():
     names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-    return _on_path("DOORSTEP_CHROMIUM", *names)
+    # Chromium without its windows takes a quarter less time.
+    return _on_path("DOORSTEP_CHROMIUM", "chromium-headless-shell", *names)
 
 
 def find_promtool():

@@ -59,7 +59,7 @@ class Reused:
         if self._copy is None or not await self._empty():
             self.close()
             await self._take_copy()
-        with patch("server.app.Database.open", self._opener(Database.open)):
+        with patch.object(Database, "open", self._opener(Database.open)):
             yield self._copy.url
 
     def close(self):
@@ -73,7 +73,7 @@ class Reused:
 
     def _opener(self, open):
         async def open_or_reuse(url, size, tuning=None):
-            if url != self._copy.url:
+            if url != self._copy.url or asyncio.get_running_loop() is not lasting_loop():
                 return await open(url, size, tuning)
             spare = self._spare[size, str(tuning)]
             share = spare.pop() if spare else await open(url, size, tuning)

@@ -131,5 +131,6 @@ async def test_no_secret_is_stored_as_it_was_given_and_old_answers_still_repeat(
 
     asked = hashlib.sha256(msgspec.json.encode([path, body], order="sorted")).digest()
     old = "INSERT INTO idempotency_keys VALUES ('admin:admin', '1', $1, 'infinity', 201, $2)"
-    await conn.execute(old, asked, b'{"token": "old"}')
-    assert (await admin.request("POST", path, body, headers=KEYED)).body == {"token": "old"}
+    answer = token | {"token": "old"}
+    await conn.execute(old, asked, msgspec.json.encode(answer))
+    assert (await admin.request("POST", path, body, headers=KEYED)).body == answer
