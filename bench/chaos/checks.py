@@ -19,7 +19,12 @@ Findings = dict[str, list[str]]
 # so these are exactly the rows that the clients know of.
 _MADE_ON_REQUEST = {
     "bookings": "id FROM bookings WHERE series_id IS NULL AND checkout_id IS NULL",
-    "refunds": f"id FROM refunds WHERE reason = '{ASKED}'",
+    # One request makes a refund for each payment that it takes from, and is told of the first.
+    "refunds": f"""id FROM refunds WHERE reason = '{ASKED}' EXCEPT
+        SELECT later.detail::json ->> 'id' FROM audit_log later JOIN audit_log first
+            ON (first.subject, first.action) = (later.subject, later.action)
+           AND first.xmin = later.xmin AND first.id < later.id
+        WHERE later.action = 'refund.granted'""",
     "ratings": "booking_id FROM ratings",
     "coupons": "id FROM coupons WHERE min_spend = 1",
     **{
