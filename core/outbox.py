@@ -28,7 +28,8 @@ POLL_S = 0.25
 LEASE_S = 60
 MAX_BACKOFF_S = 300
 PARK_AFTER = 10
-_ROWS_PER_BATCH = 200
+# A batch is handled without a pause, and grabs wait meanwhile.
+_ROWS_PER_BATCH = 50
 
 _HANDLED = Counter("doorstep_outbox_handled", "Outbox rows handled", ["kind", "outcome"])
 

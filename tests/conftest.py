@@ -24,14 +24,15 @@ def pytest_asyncio_loop_factories(config, item):
 
 
 def pytest_xdist_auto_num_workers(config):
-    """One file is quicker in this process than in several that each start their own stores."""
+    """One more than the cores, since tests also wait. One file is quicker in this process."""
     is_one_file = len(config.args) == 1 and ".py" in config.args[0]
-    return 0 if is_one_file else None
+    return 0 if is_one_file else (os.cpu_count() or 1) + 1
 
 
 def pytest_collection_finish():
     """All that is imported lives to the end, so the garbage collector need not walk it again."""
     gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
 
 
 @pytest.fixture(scope="session")

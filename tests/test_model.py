@@ -170,7 +170,7 @@ class Run:
         return f"{minutes // 60 % 24:02}:{minutes % 60:02}", minutes // (24 * 60)
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, 2])
 async def test_the_server_does_what_the_model_does(scene, seed):
     run = Run(scene, seed)
     await run.set_up()

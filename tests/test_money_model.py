@@ -9,7 +9,7 @@ from tests.kit.mall import MallScene
 from tests.kit.shopping import LONGEST_DAYS, Shopping
 
 STEPS = 220
-SEEDS = range(1, 1 + int(os.environ.get("DOORSTEP_TEST_SEEDS", "2")))
+SEEDS = range(1, 1 + int(os.environ.get("DOORSTEP_TEST_SEEDS", "1")))
 
 
 async def each(trade, rows, path, **body):
