@@ -15,7 +15,7 @@ from dispatch.bookings.save import save
 from dispatch.schedule.availability import other_times
 from dispatch.series import wordings
 from dispatch.series.pooling import pooling
-from dispatch.series.series import SERIES, TURNS, Series, Turn
+from dispatch.series.series import SERIES, TURNS, Series, Turn, decided_turns
 
 # An event, keyed by the series' id.
 TURN_NEARS = "series.turn_nears"
@@ -41,8 +41,7 @@ async def turn_nears(tx: Tx, id: str) -> None:
 async def book_ahead(tx: Tx, series: Series) -> None:
     """Of a locked series, which is stored. A turn that cannot be booked is reported, and passed."""
     since, until = max(series.next_start, tx.now()), horizon(tx)
-    later = await TURNS.select(tx.conn, "WHERE series_id = $1 AND planned >= $2", series.id, since)
-    decided = {turn.planned for turn in later}
+    decided = await decided_turns(tx.conn, series.id, since)
     for start in takewhile(lambda start: start <= until, series.turns(since)):
         if start not in decided:
             await book_or_report(tx, series, start, start)

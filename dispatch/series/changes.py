@@ -15,7 +15,7 @@ from dispatch.bookings.booking import BOOKINGS
 from dispatch.bookings.cancel import Cancelling, cancel
 from dispatch.bookings.states import allows, require
 from dispatch.series.booking_ahead import book_ahead, book_or_report, book_turn, horizon
-from dispatch.series.series import SERIES, TURNS, Series, Turn, read_series
+from dispatch.series.series import SERIES, TURNS, Series, Turn, decided_turns, read_series
 from dispatch.series.turns import Every
 from ledger.directory.addresses import Address
 from ledger.directory.customers import CUSTOMERS
@@ -122,7 +122,7 @@ async def change_series(tx: Tx, actor: Actor, id: str, change: SeriesChange) -> 
     if change.pass_id is not UNSET:
         series.pass_id = change.pass_id
 
-    taken = await _decided(tx, id)
+    taken = await decided_turns(tx.conn, id, tx.now())
     series.next_start = start or next(at for at in series.turns(since) if at not in taken)
     if start or change.every not in (None, series.every):
         series.first_start, series.every = series.next_start, change.every or series.every
@@ -158,7 +158,7 @@ async def _give_up_the_rest(
     if rest.version not in (None, series.version):
         raise Refusal(Code.VERSION_CONFLICT, f"The series is now at version {series.version}.")
     # The turns before it would be lost, since they have no bookings yet.
-    taken = await _decided(tx, id)
+    taken = await decided_turns(tx.conn, id, tx.now())
     latest = next(at for at in series.turns(series.next_start) if at not in taken)
     if since > latest:
         raise invalid("from", f"must not be after {latest.isoformat()}")
@@ -190,11 +190,6 @@ async def _give_up_the_rest(
         since,
     )
     return series, since, [_Freed(starts[visit], planned) for visit, planned in turns if visit]
-
-
-async def _decided(tx: Tx, id: str) -> set[datetime]:
-    turns = await TURNS.select(tx.conn, "WHERE series_id = $1 AND planned >= $2", id, tx.now())
-    return {turn.planned for turn in turns}
 
 
 async def _require_after_the_kept(tx: Tx, id: str, start: datetime, since: datetime) -> None:

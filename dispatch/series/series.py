@@ -98,3 +98,9 @@ async def read_series(conn: Conn, actor: Actor, id: str, *, lock: bool = False) 
     series = await SERIES.get(conn, id, lock=lock)
     actor.require_own("series", "customer", series.customer_id)
     return series
+
+
+async def decided_turns(conn: Conn, id: str, since: datetime) -> set[datetime]:
+    """Those that have been booked, missed or skipped."""
+    found = await TURNS.select(conn, "WHERE series_id = $1 AND planned >= $2", id, since)
+    return {turn.planned for turn in found}
