@@ -4,21 +4,17 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeVar
 
 import asyncpg
 import msgspec
 from msgspec import Struct
 
 from core.paging import Ordered, Page, Paging
-from core.refusals import Code, Refusal, not_found
-
-if TYPE_CHECKING:
-    from asyncpg.pool import PoolConnectionProxy
-
-    Conn: TypeAlias = asyncpg.Connection[Any] | PoolConnectionProxy[Any]
-else:
-    Conn = asyncpg.Connection
+from core.queries import Conn as Conn
+from core.queries import Query
+from core.queries import as_json as as_json
+from core.refusals import Code, Refusal
 
 S = TypeVar("S", bound=Struct)
 
@@ -144,16 +140,20 @@ class Table(Generic[S]):
         self._row = row
         self._noun = noun
         self.columns = ", ".join(row.__struct_fields__)
+        self._places = ", ".join(f"${n + 1}" for n in range(len(row.__struct_fields__)))
+
+    def query(self, clause: str, *args: object) -> Query[S]:
+        sql = f"SELECT {self.columns} FROM {self._name} {clause}"
+        return Query(self._row, sql, *args, noun=self._noun)
+
+    def with_id(self, id: str, *, lock: bool = False) -> Query[S]:
+        return self.query("WHERE id = $1 FOR NO KEY UPDATE" if lock else "WHERE id = $1", id)
 
     async def select(self, conn: Conn, clause: str, *args: object) -> list[S]:
-        rows = await conn.fetch(f"SELECT {self.columns} FROM {self._name} {clause}", *args)
-        return [self._row(*row) for row in rows]
+        return await self.query(clause, *args).read(conn)
 
     async def get(self, conn: Conn, id: str, *, lock: bool = False) -> S:
-        clause = "WHERE id = $1 FOR NO KEY UPDATE" if lock else "WHERE id = $1"
-        for found in await self.select(conn, clause, id):
-            return found
-        raise not_found(self._noun)
+        return await self.with_id(id, lock=lock).read_one(conn)
 
     async def page(
         self, conn: Conn, paging: Paging, conditions: Mapping[str, object] | None = None
@@ -163,21 +163,22 @@ class Table(Generic[S]):
         return paging.page(await self.select(conn, clause, *values), attrgetter("id"))
 
     async def insert(self, conn: Conn, row: S) -> None:
-        sql = f"INSERT INTO {self._name} ({self.columns}) VALUES ({self._places()})"
+        sql = f"INSERT INTO {self._name} ({self.columns}) VALUES ({self._places})"
         await conn.execute(sql, *msgspec.structs.astuple(row))
 
     async def insert_all(self, conn: Conn, rows: list[S]) -> None:
         """In one statement. The rows travel as JSON, so no field may hold JSON text itself."""
-        given = f"json_populate_recordset(null::{self._name}, $1)"
-        await conn.execute(f"INSERT INTO {self._name} SELECT * FROM {given}", as_json(rows))
+        await conn.execute(inserting(self._name), as_json(rows))
 
     async def update(self, conn: Conn, row: S) -> None:
         """Write a row that the caller has locked. Its first field is its id."""
-        sql = f"UPDATE {self._name} SET ({self.columns}) = ({self._places()}) WHERE id = $1"
+        sql = f"UPDATE {self._name} SET ({self.columns}) = ({self._places}) WHERE id = $1"
         await conn.execute(sql, *msgspec.structs.astuple(row))
 
-    def _places(self) -> str:
-        return ", ".join(f"${n + 1}" for n in range(len(self._row.__struct_fields__)))
+
+def inserting(table: str) -> str:
+    """The statement that inserts whole rows, given as JSON in `$1`."""
+    return f"INSERT INTO {table} SELECT * FROM json_populate_recordset(null::{table}, $1)"
 
 
 def where(conditions: Mapping[str, object]) -> tuple[str, list[object]]:
@@ -195,7 +196,3 @@ def by_id(paging: Paging, conditions: Mapping[str, object]) -> tuple[str, list[o
         beyond, direction = {"id > {}": paging.after}, "ASC"
     condition, values = where({**beyond, **conditions})
     return f"WHERE {condition} ORDER BY id {direction} LIMIT {paging.fetch:d}", values
-
-
-def as_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

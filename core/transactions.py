@@ -1,6 +1,6 @@
 """The one way to change anything: a command in a transaction, with its outbox rows and news."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -69,14 +69,14 @@ class Tx:
         due_at = self.now() + _NEWS_GRACE
         self._rows.append(_Row(news.row_id, NEWS_KIND, news.address, due_at, self.request_id))
 
-    def take_outbox_rows(self) -> str:
-        """For a statement that includes `INSERT_OUTBOX` to save its round trip."""
+    def take_outbox_rows(self) -> Sequence[object]:
+        """For a write that takes `INSERT_OUTBOX` along, to save its round trip."""
         rows, self._rows = self._rows, []
-        return as_json(rows)
+        return rows
 
     async def write_outbox(self) -> None:
         if self._rows:
-            await self.conn.execute(INSERT_OUTBOX, self.take_outbox_rows())
+            await self.conn.execute(INSERT_OUTBOX, as_json(self.take_outbox_rows()))
 
     @asynccontextmanager
     async def savepoint(self) -> AsyncIterator[None]:

@@ -8,10 +8,11 @@ from core.actors import SYSTEM, Actor
 from core.fields import Id, Input, Money, Note, Time, utc
 from core.geo import Location
 from core.ids import new_id
+from core.queries import read_together
 from core.refusals import Code, Refusal, invalid
 from core.settings import Settings
 from core.transactions import Tx
-from dispatch.bookings.booking import BOOKINGS, Booking
+from dispatch.bookings.booking import Booking
 from dispatch.bookings.quotes import Quote, asking_price, quoted
 from dispatch.bookings.save import save
 from dispatch.bookings.states import Change, step
@@ -24,7 +25,8 @@ from ledger.directory.customers import Customer, ordering_customer
 from ledger.directory.services import SERVICES, Service
 from ledger.mall.passes import Visit, next_visit, use_visit
 from ledger.money.charges import Charge
-from ledger.money.debts import require_no_debt
+from ledger.money.debts import overdue_orders, require_no_debt
+from ledger.money.list_prices import prices_in
 from ledger.money.prices import Item, Line, Price, price
 from ledger.money.sales import open_sale, read_tenders
 
@@ -59,6 +61,19 @@ class Sold(NamedTuple):
     end: datetime
 
 
+class _Found(NamedTuple):
+    """What a booking or a quote rests on."""
+
+    customer: Customer
+    service: Service
+    city: City
+    start: datetime
+    chosen: Merchant | None
+    price: int
+    is_served: bool
+    overdue_ids: list[str]
+
+
 def check_start(start: datetime, now: datetime, actor: Actor, settings: Settings) -> None:
     if start <= now:
         raise Refusal(Code.IN_PAST)
@@ -67,7 +82,8 @@ def check_start(start: datetime, now: datetime, actor: Actor, settings: Settings
 
 
 async def quote(tx: Tx, actor: Actor, new: NewBooking) -> Quote:
-    customer, service, city, start, _ = await _read(tx, actor, new)
+    found = await _read(tx, actor, new)
+    customer, service, start = found.customer, found.service, found.start
     if not service.on_sale:
         raise Refusal(Code.NOT_ON_SALE)
     if new.pass_id:
@@ -75,8 +91,7 @@ async def quote(tx: Tx, actor: Actor, new: NewBooking) -> Quote:
         worth = sum((await next_visit(tx, new.pass_id, visit, lock=False))[2])
         lines = [Line("list_price", worth), Line("pass", -worth)]
         return quoted(Price(lines, worth, None, 0, 0, 0), start, tx.settings)
-    asked = await asking_price(tx.conn, service, city, start, new.merchant_id)
-    item = Item(service.id, service.category, asked, new.merchant_id is not None)
+    item = Item(service.id, service.category, found.price, new.merchant_id is not None)
     tenders = await read_tenders(tx.conn, customer.id, new.coupon_id, new.points or 0, lock=False)
     return quoted(price([item], tenders, tx.now())[0], start, tx.settings)
 
@@ -89,20 +104,20 @@ async def book(tx: Tx, actor: Actor, new: NewBooking) -> Booking:
 
 async def draft(tx: Tx, actor: Actor, new: NewBooking) -> Booking:
     """A booking that has passed its checks, and has yet to `enter`."""
-    customer, service, city, start, chosen = await _read(tx, actor, new)
+    customer, service, city, start, chosen, asked, is_served, overdue = await _read(tx, actor, new)
     now, place = tx.now(), new.address.location
     if customer.blocked:
         raise Refusal(Code.CUSTOMER_BLOCKED)
     if not service.on_sale:
         raise Refusal(Code.NOT_ON_SALE)
     check_start(start, now, actor, tx.settings)
-    await check_covered(tx, service.id, city.id, place, chosen)
+    if chosen or not is_served:
+        await check_covered(tx, service.id, city.id, place, chosen)
     # The system books a series' visits weeks ahead, when a shop's state today says nothing.
     if chosen and actor != SYSTEM and not chosen.accepts(start, place, now, direct=True):
         raise Refusal(Code.SHOP_CLOSED)
-    await require_no_debt(tx.conn, customer.id, now, tx.settings)
+    require_no_debt(overdue)
 
-    asked = await asking_price(tx.conn, service, city, start, new.merchant_id)
     end = start + timedelta(minutes=service.duration_minutes)
     sold = Sold(service.id, service.name, service.category, service.crew, asked, start, end)
     booking = booking_of(new_id("bkg"), sold, customer, new.address, city, new.note, now)
@@ -119,7 +134,7 @@ def booking_of(
     note: str | None,
     now: datetime,
 ) -> Booking:
-    """It gets its charge and its arrival code in `store`."""
+    """It gets its charge and its arrival code in `creation`."""
     return Booking(
         id=id,
         city_id=city.id,
@@ -151,43 +166,46 @@ async def check_covered(
 ) -> None:
     """Whether anybody could ever serve it, whichever shops are open now."""
     if chosen is None:
-        if not await serving(tx.conn, service_id, city_id, place, most=1):
+        if not await serving(service_id, city_id, place, most=1).read(tx.conn):
             raise Refusal(Code.NOT_COVERED)
     elif not (chosen.sells(service_id, city_id) and chosen.covers(place)):
         raise Refusal(Code.NOT_COVERED, "That merchant does not offer this service there.")
 
 
 async def enter(tx: Tx, actor: Actor, b: Booking, coupon_id: str | None, points: int) -> Change:
-    """Gives a new booking room in its hour and its charge, and stores it. Save the change next."""
+    """Gives a new booking room in its hour, and its charge. Save the change next."""
     await require_room(tx, b.hold_at(b.starts_at), b.timezone)
     is_direct = b.chosen_merchant_id is not None
     if b.pass_id:
         visit = Visit(b.customer_id, b.service_id, b.starts_at, is_direct)
         sale = Charge(new_id("chg"), b.id, "service", b.customer_id, 0, b.city_id, b.category)
-        return await store(tx, actor, b, await use_visit(tx, b.pass_id, visit, sale))
+        return creation(actor, b, await use_visit(tx, b.pass_id, visit, sale))
     tenders = await read_tenders(tx.conn, b.customer_id, coupon_id, points, lock=True)
     priced, _ = price([Item(b.service_id, b.category, b.price, is_direct)], tenders, tx.now())
     charge = await open_sale(tx, b.id, b.customer_id, b.city_id, b.category, priced)
-    return await store(tx, actor, b, charge)
+    return creation(actor, b, charge)
 
 
-async def store(tx: Tx, actor: Actor, b: Booking, charge: Charge) -> Change:
+def creation(actor: Actor, b: Booking, charge: Charge) -> Change:
     b.charge_id, b.price, b.due = charge.id, charge.gross, charge.owed
     b.arrival_code = f"{secrets.randbelow(10_000):04}"
-    await BOOKINGS.insert(tx.conn, b)
     return Change(None, b, "create", actor, b.created_at)
 
 
-async def _read(
-    tx: Tx, actor: Actor, new: NewBooking
-) -> tuple[Customer, Service, City, datetime, Merchant | None]:
+async def _read(tx: Tx, actor: Actor, new: NewBooking) -> _Found:
     named = new.customer_id
     customer_id = named if actor == SYSTEM and named else actor.acting_as("customer", named)
-    start = utc(new.start, "start")
-    return (
-        await ordering_customer(tx.conn, customer_id),
-        await SERVICES.get(tx.conn, new.service_id),
-        await CITIES.get(tx.conn, new.address.city_id),
-        start,
-        await MERCHANTS.get(tx.conn, new.merchant_id) if new.merchant_id else None,
+    start, service_id, city_id = utc(new.start, "start"), new.service_id, new.address.city_id
+    await read_together(
+        tx.conn,
+        customers := ordering_customer(customer_id),
+        services := SERVICES.with_id(service_id),
+        cities := CITIES.with_id(city_id),
+        prices := prices_in(service_id, city_id),
+        sellers := serving(service_id, city_id, new.address.location, most=1),
+        overdue := overdue_orders(customer_id, tx.now(), tx.settings),
     )
+    customer, service, city = customers.one(), services.one(), cities.one()
+    chosen = await MERCHANTS.get(tx.conn, new.merchant_id) if new.merchant_id else None
+    asked = await asking_price(tx.conn, service, city, start, new.merchant_id, prices.rows)
+    return _Found(customer, service, city, start, chosen, asked, bool(sellers.rows), overdue.rows)

@@ -11,7 +11,7 @@ from dispatch.bookings.booking import Booking
 from dispatch.shops.own_prices import own_price
 from ledger.directory.cities import City
 from ledger.directory.services import Service
-from ledger.money.list_prices import read_list_price
+from ledger.money.list_prices import ListPrice, read_list_price
 from ledger.money.prices import Price
 from ledger.money.split import part
 
@@ -32,10 +32,15 @@ class CancelFee(Struct):
 
 
 async def asking_price(
-    conn: Conn, service: Service, city: City, start: datetime, chosen_merchant_id: str | None
+    conn: Conn,
+    service: Service,
+    city: City,
+    start: datetime,
+    chosen_merchant_id: str | None,
+    prices: list[ListPrice],
 ) -> int:
     own = await own_price(conn, chosen_merchant_id, service.id) if chosen_merchant_id else None
-    return await read_list_price(conn, service, city, start) if own is None else own
+    return await read_list_price(conn, service, city, start, prices) if own is None else own
 
 
 def quoted(price: Price, start: datetime, settings: Settings) -> Quote:

@@ -34,7 +34,7 @@ async def rebook(tx: Tx, actor: Actor, id: str, wish: Rebooking) -> Booking:
         raise Refusal(Code.WRONG_STATE, "Only a booking that was cancelled while held has a crew.")
     if new_id := await tx.conn.fetchval("SELECT new_id FROM rebookings WHERE old_id = $1", id):
         raise Refusal(Code.WRONG_STATE, f"The booking has already been rebooked, as {new_id}.")
-    if (await ordering_customer(tx.conn, old.customer_id)).blocked:
+    if (await ordering_customer(old.customer_id).read_one(tx.conn)).blocked:
         raise Refusal(Code.CUSTOMER_BLOCKED)
     now = tx.now()
     check_start(start, now, actor, tx.settings)
@@ -53,10 +53,11 @@ async def rebook(tx: Tx, actor: Actor, id: str, wish: Rebooking) -> Booking:
 
     await waive_any_fee(tx, actor, old, wish.reason)
     created = await enter(tx, actor, draft, wish.coupon_id, wish.points or 0)
-    await tx.conn.execute("INSERT INTO rebookings (old_id, new_id) VALUES ($1, $2)", id, draft.id)
     created.reason = f"In place of {id}. {wish.reason or ''}".strip()
     pooled = step(created.after, "pool", SYSTEM, now)
     held = {"merchant_id": merchant.id, "merchant_name": merchant.name, "worker_ids": crew}
     grabbed = step(pooled.after, "grab", actor, now, None, grabbed_at=now, confirm_by=now, **held)
     confirmed = step(grabbed.after, "confirm", actor, now, confirmed_at=now)
-    return await save(tx, created, pooled, grabbed, confirmed)
+    new = await save(tx, created, pooled, grabbed, confirmed)
+    await tx.conn.execute("INSERT INTO rebookings (old_id, new_id) VALUES ($1, $2)", id, new.id)
+    return new

@@ -18,6 +18,7 @@ from dispatch.schedule.capacity import require_room
 from dispatch.shops.merchants import MERCHANTS
 from ledger.directory.cities import CITIES
 from ledger.directory.services import SERVICES
+from ledger.money.list_prices import prices_in
 
 ANSWER_WITHIN = timedelta(minutes=30)
 
@@ -73,8 +74,9 @@ async def prices_at(conn: Conn, b: Booking, starts: list[datetime]) -> list[int]
     if b.pass_id:
         return [b.price] * len(starts)
     service, city = await SERVICES.get(conn, b.service_id), await CITIES.get(conn, b.city_id)
+    prices = await prices_in(service.id, city.id).read(conn)
     old, *others = [
-        await asking_price(conn, service, city, time, b.chosen_merchant_id)
+        await asking_price(conn, service, city, time, b.chosen_merchant_id, prices)
         for time in (b.starts_at, *starts)
     ]
     return [max(new, b.price) if new > old else b.price for new in others]

@@ -1,20 +1,21 @@
 """Writes changes: the booking, its history, what it takes up, its pushes, timers and news."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from importlib.resources import files
 from typing import TypeVar
 
-from core.database import as_json
+from core.database import inserting
+from core.queries import XID, write_together
 from core.transactions import INSERT_OUTBOX, Tx
-from dispatch.bookings.booking import Booking
+from dispatch.bookings.booking import BOOKINGS, Booking
 from dispatch.bookings.events import BOOKING_EVENT
 from dispatch.bookings.footprint import hour_holds, reservations
 from dispatch.bookings.history import history_row
 from dispatch.bookings.news import BOOKING_CHANGED, BookingNews, news_of
 from dispatch.bookings.states import Change
-from dispatch.schedule.capacity import swap_holds
-from dispatch.schedule.pushes import Push, next_attempt, record_pushes
+from dispatch.schedule.capacity import INSERT_HOLDS, swap_holds
+from dispatch.schedule.pushes import Push, next_attempt, recording
 from ledger.money.sales import raise_price
 
 T = TypeVar("T")
@@ -24,11 +25,15 @@ CONFIRM_WINDOW_ENDS = "booking.confirm_by"
 START_COMES = "booking.starts"
 ANSWER_WINDOW_ENDS = "booking.asked_until"
 
-_SAVE = (files(__package__) / "save.sql").read_text("utf-8").format(insert_outbox=INSERT_OUTBOX)
+_INSERT = f"""INSERT INTO bookings ({BOOKINGS.columns})
+              SELECT {BOOKINGS.columns.removesuffix("xid")} {XID}
+              FROM json_populate_recordset(null::bookings, $1)"""
+_UPDATE = (files(__package__) / "save.sql").read_text("utf-8")
+_INSERT_HISTORY, _INSERT_RESERVATIONS = inserting("booking_history"), inserting("reservations")
 
 
 async def save(tx: Tx, *changes: Change) -> Booking:
-    """Any number of changes, in order, to locked bookings. Returns the last booking."""
+    """Any number of changes, in order, to new or locked bookings. Returns the last booking."""
     first = {change.after.id: change.before for change in reversed(changes)}
     last = {change.after.id: change.after for change in changes}
     ends = [(first[id], after) for id, after in last.items()]
@@ -44,21 +49,24 @@ async def save(tx: Tx, *changes: Change) -> Booking:
         if change.before is not None:
             BOOKING_EVENT.emit(tx, f"{change.after.id} {change.after.version}")
 
-    await swap_holds(tx, *_freed_and_taken(hour_holds, ends))
-    await record_pushes(tx, pushes)
+    freed_hours, held_hours = _freed_and_taken(hour_holds, ends)
+    await swap_holds(tx, freed_hours, set())
     freed, reserved = _freed_and_taken(reservations, ends)
     if freed:
         await tx.conn.executemany(
             "DELETE FROM reservations WHERE worker_id = $1 AND starts_at = $2",
             [(one.worker_id, one.starts_at) for one in freed],
         )
-    xid = await tx.conn.fetchval(
-        _SAVE,
-        tx.take_outbox_rows(),
-        as_json(list(last.values())),
-        as_json([history_row(change) for change in changes]),
-        as_json(reserved),
-    )
+    writes: dict[str, Sequence[object]] = {
+        _INSERT: [after for before, after in ends if before is None],
+        _UPDATE: [after for before, after in ends if before is not None],
+        _INSERT_HISTORY: [history_row(change) for change in changes],
+        _INSERT_RESERVATIONS: list(reserved),
+        INSERT_HOLDS: list(held_hours),
+        **recording(tx, pushes),
+        INSERT_OUTBOX: tx.take_outbox_rows(),
+    }
+    xid = await write_together(tx.conn, writes)
     for after in last.values():
         after.xid = xid
     return changes[-1].after

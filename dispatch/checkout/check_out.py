@@ -16,7 +16,7 @@ from dispatch.schedule.capacity import require_room, swap_holds
 from ledger.mall.lines import ORDER_LINES
 from ledger.mall.stock import out_of_stock, take_stock
 from ledger.money.charges import Charge, ChargeKind
-from ledger.money.debts import require_no_debt
+from ledger.money.debts import overdue_orders, require_no_debt
 from ledger.money.parts import open_in_parts
 
 _CHARGE_KINDS: dict[str, ChargeKind] = {"goods": "goods", "booking": "service"}
@@ -61,7 +61,7 @@ async def _check(tx: Tx, actor: Actor, made: Draft, new: NewCheckout) -> None:
         check_start(start, tx.now(), actor, tx.settings)
         await check_covered(tx, service_id, made.city.id, new.address.location, None)
     if visits:
-        await require_no_debt(tx.conn, made.customer.id, tx.now(), tx.settings)
+        require_no_debt(await overdue_orders(made.customer.id, tx.now(), tx.settings).read(tx.conn))
     unpaid = "SELECT count(*) FROM checkouts WHERE customer_id = $1 AND state = 'awaiting_payment'"
     if await tx.conn.fetchval(unpaid, made.customer.id) >= tx.settings.max_unpaid_checkouts:
         raise Refusal(Code.RATE_LIMITED, "Pay or cancel earlier checkouts first.")

@@ -61,7 +61,8 @@ class Draft(NamedTuple):
 
 async def draft(tx: Tx, actor: Actor, new: NewCheckout) -> Draft:
     """The SKUs come first, each once, and then the visits."""
-    customer = await ordering_customer(tx.conn, actor.acting_as("customer", new.customer_id))
+    customer_id = actor.acting_as("customer", new.customer_id)
+    customer = await ordering_customer(customer_id).read_one(tx.conn)
     city, quantities = await CITIES.get(tx.conn, new.address.city_id), new.quantities
     skus = await read_skus(tx.conn, list(quantities))
     if len(skus) < len(quantities):

@@ -3,7 +3,7 @@
 from core.actors import SYSTEM, Actor
 from core.audit import audit
 from core.transactions import Tx
-from dispatch.bookings.book import Sold, booking_of, store
+from dispatch.bookings.book import Sold, booking_of, creation
 from dispatch.bookings.save import save
 from dispatch.bookings.states import Change, step
 from dispatch.checkout.checkout import CHECKOUTS, Checkout, own_checkout
@@ -79,7 +79,7 @@ async def _book(
     sold = Sold(line.service_id or "", line.name, line.category, line.crew, part.gross, start, end)
     booking = booking_of(line.order_id, sold, customer, address, city, checkout.note, now)
     booking.checkout_id = checkout.id
-    created = await store(tx, Actor("customer", customer.id), booking, part)
+    created = creation(Actor("customer", customer.id), booking, part)
     return [created, step(booking, "pool", SYSTEM, now)]
 
 

@@ -97,7 +97,7 @@ async def free_starts(
         for start in starts
         if hours[start] not in full
     ]
-    merchants = await serving(conn, service_id, city.id, slot.place)
+    merchants = await serving(service_id, city.id, slot.place).read(conn)
     merchants = [m for m in merchants if chosen_id in (None, m.id)]
     unmet = wanted
     while unmet and merchants:

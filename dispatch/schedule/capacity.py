@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Annotated, NamedTuple
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct
 
 from core.actors import Actor
 from core.audit import audit
-from core.database import Conn
+from core.database import Conn, as_json, inserting
 from core.fields import Input, Name
 from core.refusals import Code, Refusal
 from core.transactions import Tx
 from ledger.directory.cities import CITIES
 
+INSERT_HOLDS = inserting("hour_holds")
 _HOUR = timedelta(hours=1)
 
 
@@ -31,7 +32,7 @@ class Capacity(Struct):
     per_hour: int | None
 
 
-class HourHold(NamedTuple):
+class HourHold(Struct, frozen=True):
     order_id: str
     starts_at: datetime
     city_id: str
@@ -99,6 +100,6 @@ async def require_room(tx: Tx, hold: HourHold, timezone: str) -> None:
 async def swap_holds(tx: Tx, freed: set[HourHold], taken: set[HourHold]) -> None:
     if freed:
         sql = "DELETE FROM hour_holds WHERE order_id = $1 AND starts_at = $2"
-        await tx.conn.executemany(sql, [hold[:2] for hold in freed])
+        await tx.conn.executemany(sql, [(hold.order_id, hold.starts_at) for hold in freed])
     if taken:
-        await tx.conn.executemany("INSERT INTO hour_holds VALUES ($1, $2, $3, $4)", taken)
+        await tx.conn.execute(INSERT_HOLDS, as_json(list(taken)))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from core.database import Table, as_json
+from core.database import Table, inserting
 from core.tallies import Tally
 from core.transactions import Tx
 
@@ -62,6 +62,15 @@ class Ack(NamedTuple):
 
 PUSHES = Table("pushes", Push, "push")
 ONE_PUSH = "WHERE booking_id = $1 AND version = $2 AND worker_id = $3"
+_INSERT = inserting("pushes")
+# The arrays repeat the join, so that no plan reads every unanswered push.
+_SUPERSEDE = """
+    WITH new AS (SELECT * FROM json_populate_recordset(null::pushes, $1))
+    UPDATE pushes old SET state = 'superseded' FROM new
+    WHERE old.state = 'pending' AND old.booking_id = new.booking_id
+      AND old.worker_id = new.worker_id AND old.booking_id = ANY(ARRAY(SELECT booking_id FROM new))
+      AND old.worker_id = ANY(ARRAY(SELECT worker_id FROM new))
+"""
 
 
 def next_attempt(since: datetime, now: datetime) -> datetime:
@@ -69,25 +78,16 @@ def next_attempt(since: datetime, now: datetime) -> datetime:
     return min(now + (now - since) + _FIRST_RETRY, since + FAILED_AFTER)
 
 
-async def record_pushes(tx: Tx, pushes: list[Push]) -> None:
-    """Their first attempt is the news of the change itself. Hold the bookings' locks."""
-    if not pushes:
-        return
-    # The arrays repeat the join, so that no plan reads every unanswered push.
-    await tx.conn.execute(
-        """WITH new AS (SELECT * FROM json_populate_recordset(null::pushes, $1)),
-           overtaken AS (
-               UPDATE pushes old SET state = 'superseded' FROM new WHERE old.state = 'pending'
-               AND old.booking_id = new.booking_id AND old.worker_id = new.worker_id
-               AND old.booking_id = ANY($2) AND old.worker_id = ANY($3))
-           INSERT INTO pushes TABLE new""",
-        as_json(pushes),
-        [push.booking_id for push in pushes],
-        [push.worker_id for push in pushes],
-    )
+def recording(tx: Tx, pushes: list[Push]) -> dict[str, list[Push]]:
+    """The writes that record new pushes. Their first attempt is the news of the change itself.
+
+    Hold the bookings' locks.
+    """
     for push in pushes:
         tx.set_timer(RETRY_DUE, push.key, push.next_at)
-    PUSH_EVENTS.add_on_commit(tx, "sent", len(pushes))
+    if pushes:
+        PUSH_EVENTS.add_on_commit(tx, "sent", len(pushes))
+    return {_SUPERSEDE: pushes, _INSERT: pushes}
 
 
 async def acknowledge(tx: Tx, acks: list[Ack]) -> None:

@@ -14,6 +14,7 @@ from core.database import Conn
 from core.fields import Id
 from core.geo import Latitude, Location, Longitude
 from core.paging import Page, Paging
+from core.queries import Query
 from core.refusals import invalid
 from dispatch.shops.directory import Directory, Sellers, with_prices
 from dispatch.shops.merchants import MERCHANTS, Merchant, MerchantState
@@ -152,12 +153,11 @@ async def list_merchants(
     return Page([_listed(m, lowest.get(m.id), now) for m in page.items], page.next)
 
 
-async def serving(
-    conn: Conn, service_id: str, city_id: str, place: Location, most: int | None = None
-) -> list[Merchant]:
+def serving(
+    service_id: str, city_id: str, place: Location, most: int | None = None
+) -> Query[Merchant]:
     """The merchants that sell a service at a place, whether or not their shops are open now."""
-    return await MERCHANTS.select(
-        conn,
+    return MERCHANTS.query(
         f"""WHERE city_id = $1 AND {_TRADING} AND $2 = ANY(service_ids)
            AND distance_km(lat, lng, $3, $4) <= radius_km LIMIT $5""",
         city_id,

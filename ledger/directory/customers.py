@@ -12,7 +12,8 @@ from core.fields import Input, Name
 from core.ids import new_id
 from core.paging import Ordered, Page
 from core.phones import international
-from core.refusals import Code, Refusal, not_found
+from core.queries import Query
+from core.refusals import Code, Refusal
 from core.transactions import Tx
 
 
@@ -64,11 +65,9 @@ async def set_blocked(tx: Tx, actor: Actor, id: str, blocked: bool, reason: str 
     return customer
 
 
-async def ordering_customer(conn: Conn, id: str) -> Customer:
+def ordering_customer(id: str) -> Query[Customer]:
     """For an order that copies the name. Held against an erasure, which it would else outlive."""
-    for customer in await CUSTOMERS.select(conn, "WHERE id = $1 FOR KEY SHARE", id):
-        return customer
-    raise not_found("customer")
+    return CUSTOMERS.query("WHERE id = $1 FOR KEY SHARE", id)
 
 
 async def read_customer(conn: Conn, actor: Actor, id: str, *, lock: bool = False) -> Customer:

@@ -11,6 +11,7 @@ from core.database import Conn
 from core.fields import Input, Line
 from core.notices import Inbox, post
 from core.paging import Page, Paging
+from core.queries import Query
 from core.refusals import Code, Refusal
 from core.settings import Settings
 from core.transactions import Tx
@@ -44,13 +45,19 @@ def _overdue_before(now: datetime, settings: Settings) -> datetime:
     return now - timedelta(hours=settings.unpaid_hours)
 
 
-async def require_no_debt(conn: Conn, customer_id: str, now: datetime, settings: Settings) -> None:
-    if order_id := await conn.fetchval(
+def overdue_orders(customer_id: str, now: datetime, settings: Settings) -> Query[str]:
+    """The id of one, if there is any."""
+    return Query(
+        str,
         f"SELECT order_id FROM charges WHERE {_OWED} AND customer_id = $1 AND due_at <= $2 LIMIT 1",
         customer_id,
         _overdue_before(now, settings),
-    ):
-        raise Refusal(Code.UNPAID_BALANCE, f"Please pay for the booking {order_id} first.")
+    )
+
+
+def require_no_debt(overdue_ids: list[str]) -> None:
+    if overdue_ids:
+        raise Refusal(Code.UNPAID_BALANCE, f"Please pay for the booking {overdue_ids[0]} first.")
 
 
 async def remind_debtor(tx: Tx, id: str) -> None:

@@ -12,6 +12,7 @@ from core.fields import Id, Input, Line, Money
 from core.hours import NO_HOLIDAYS, Holidays, check_hours, names_holidays, open_at
 from core.ids import new_id
 from core.paging import Page, Paging
+from core.queries import Query
 from core.refusals import Code, Refusal, invalid, not_found
 from core.transactions import Tx
 from ledger.directory.cities import CITIES, City
@@ -60,9 +61,17 @@ def list_price(
     return max(fitting)[-1] if fitting else service.price
 
 
-async def read_list_price(conn: Conn, service: Service, city: City, start: datetime) -> int:
+def prices_in(service_id: str, city_id: str) -> Query[ListPrice]:
     clause = "WHERE service_id = $1 AND (city_id IS NULL OR city_id = $2)"
-    prices = await LIST_PRICES.select(conn, clause, service.id, city.id)
+    return LIST_PRICES.query(clause, service_id, city_id)
+
+
+async def read_list_price(
+    conn: Conn, service: Service, city: City, start: datetime, prices: list[ListPrice] | None = None
+) -> int:
+    """`prices` are those of `prices_in`, if the caller has read them."""
+    if prices is None:
+        prices = await prices_in(service.id, city.id).read(conn)
     needs_calendar = any(names_holidays(price.hours) for price in prices)
     holidays = await read_calendar(conn, city.id) if needs_calendar else NO_HOLIDAYS
     return list_price(service, prices, city, holidays, start)

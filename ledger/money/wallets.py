@@ -89,7 +89,7 @@ async def pay_wallet_out(
     tx: Tx, actor: Actor, customer_id: str, new: NewWalletPayout
 ) -> WalletPayout:
     """Books a transfer that finance has made by hand. Like a top-up, it is an order of its own."""
-    await ordering_customer(tx.conn, customer_id)
+    await ordering_customer(customer_id).read_one(tx.conn)
     wallet = accounts.wallet(customer_id)
     await require_funds(tx, wallet, new.amount)
     paid = WalletPayout(new_id("wpo"), customer_id, new.amount, new.reference, tx.now())

@@ -42,7 +42,7 @@ async def test_a_batch_of_notices_with_nowhere_to_go_costs_one_statement(scene):
 
     plain = partial(VISIT._replace(urgent=False).to, service="Cleaning", time=TIME)
     notices = [plain(Inbox("customer", f"cus_{n}"), "bkg_1") for n in range(200)]
-    assert await scene.node.parts.transactions.run(partial(hear, notices)) == (["fetch"], "[]")
+    assert await scene.node.parts.transactions.run(partial(hear, notices)) == (["fetch"], [])
 
 
 async def test_deliveries_are_kept_for_thirty_days_and_notices_for_ninety(cluster):
