@@ -43,8 +43,8 @@ def serve(
     """Run one node, after migrating the database.
 
     DOORSTEP_DATABASE_URL and DOORSTEP_REDIS_URL name the stores; each one left unset runs
-    embedded. DOORSTEP_OPERATOR_TOKEN sets a standing admin token. docs/deploying.md lists every
-    variable.
+    embedded. DOORSTEP_OPERATOR_TOKEN sets a standing admin token. docs/configuration.md lists
+    every variable.
     """
     try:
         language, providers = read_language(os.environ), read_providers(os.environ)

@@ -52,10 +52,10 @@ class Page:
 
 
 def _in_reading_order():
-    """That of the README's tables, in which each example follows on from those before it."""
+    """That of the README's table, in which each example follows on from those before it."""
     readme = Page(ROOT / "README.md")
-    listed = re.findall(r"^\| \[[^]]+\]\((docs/[\w-]+\.md)\)", readme.text, re.MULTILINE)
-    return [readme, *(Page(ROOT / name) for name in ("README.zh.md", *listed, "CONTRIBUTING.md"))]
+    listed = re.findall(r"\]\(([\w/-]+\.md)\)", readme.text.partition("## The manual")[2])
+    return [readme, *(Page(ROOT / name) for name in ("README.zh.md", *listed))]
 
 
 PAGES = {page.name: page for page in _in_reading_order()}
