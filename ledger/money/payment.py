@@ -25,6 +25,8 @@ class Payment(Struct, gc=False):
     to_pay: str | None = None
     """JSON."""
     vouched: bool = False
+    to_check: bool = False
+    """It went back with no sale completed, and settlement has yet to ask its gateway about it."""
 
     def account(self, customer_id: str) -> str:
         """Where its money comes from, and its refunds go."""

@@ -119,6 +119,7 @@ async def owe(
     if payment is None or not amount:
         return refund
     payment.refunded += amount
+    payment.to_check |= kind == "stray" or (kind == "unwind" and charge.completed_at is None)
     await PAYMENTS.update(tx.conn, payment)
     if payment.method == WALLET:
         return await record_outcome(tx, refund.id, Outcome("succeeded"))

@@ -4,9 +4,7 @@ It goes chunk by chunk, each under its charges' locks. So it can be run twice, o
 killed at any point, and still pays once.
 """
 
-import logging
 import time
-from collections import defaultdict
 from datetime import UTC, date, datetime
 from functools import partial
 from typing import NamedTuple
@@ -20,19 +18,16 @@ from core.notices import OPERATORS, post
 from core.paging import Page, Paging
 from core.transactions import Transactions, Tx
 from ledger.money import wordings
-from ledger.money.asking import gateway_for
 from ledger.money.charges import CHARGES, UNSETTLED
 from ledger.money.discrepancies import agrees, open_discrepancy
-from ledger.money.gateways import Gateway, Gateways, NoAnswer, Standing
+from ledger.money.gateways import Gateway, Gateways, Standing
 from ledger.money.journal import Draft, post_entries
-from ledger.money.payment import CASH, PAYMENTS, WALLET, Payment
+from ledger.money.payment import PAYMENTS, Payment
+from ledger.money.reconciling import CHUNK, ask_gateways, check_returned
 from ledger.money.settlement_days import cut_off, last_day_due, runs_at
 from ledger.money.split import movement
 from ledger.money.statements import add_lines, send_next_statement
 
-log = logging.getLogger(__name__)
-
-CHUNK = 250
 # A scheduled turn ends within its lease, and the next one carries on.
 _TURN_S = 30
 _CHUNK_WITHIN_S = 20
@@ -87,8 +82,8 @@ async def list_runs(conn: Conn, paging: Paging) -> Page[Run]:
 async def _run(transactions: Transactions, gateways: Gateways, day: date, stop_at: float) -> None:
     before = cut_off(day, transactions.settings.settlement_timezone)
     await transactions.run(partial(_begin, day))
-    position, is_whole = (datetime.fromtimestamp(0, UTC), ""), True
-    answering = dict(gateways)
+    position, answering = (datetime.fromtimestamp(0, UTC), ""), dict(gateways)
+    is_whole = await check_returned(transactions, answering, day, stop_at)
     while time.monotonic() < stop_at:
         async with transactions.database.connection() as conn:
             chunk = await conn.fetch(_NEXT_CHUNK, before, *position)
@@ -110,27 +105,11 @@ async def _run(transactions: Transactions, gateways: Gateways, day: date, stop_a
 async def _check(
     answering: dict[str, Gateway], parent_ids: dict[str, str | None], payments: list[Payment]
 ) -> _Checked:
-    """A charge about which its gateway says nothing is in neither list, and waits.
-
-    A silent gateway is dropped from `answering`. Its timeouts would otherwise use up every turn
-    on the same first chunks, and what was paid in other ways would never be reached.
-    """
-    by_method: defaultdict[str, list[Payment]] = defaultdict(list)
-    for payment in payments:
-        if payment.method not in (WALLET, CASH) and not payment.vouched:
-            by_method[payment.method].append(payment)
+    """A charge about which its gateway says nothing is in neither list, and waits."""
+    standings = await ask_gateways(answering, payments)
     doubted: dict[str | None, tuple[Payment, Standing | None]] = {
-        payment.charge_id: (payment, None) for some in by_method.values() for payment in some
+        p.charge_id: (p, standings[p.id]) for p in payments if p.id in standings
     }
-    for method, some in by_method.items():
-        try:
-            standings = await gateway_for(answering, method).query(some)
-        except NoAnswer as silence:
-            log.warning("%d payments wait for their gateway's answer: %s", len(some), silence)
-            answering.pop(method, None)
-            continue
-        for payment, standing in zip(some, standings, strict=True):
-            doubted[payment.charge_id] = payment, standing
     checked = _Checked([], {})
     for id, parent_id in parent_ids.items():
         answers = [doubted[payer] for payer in (parent_id, id) if payer in doubted]

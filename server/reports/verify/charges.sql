@@ -2,7 +2,9 @@
 WITH holds AS (
     SELECT charge_id, count(*) AS open, min(since) AS since
     FROM (SELECT charge_id, created_at FROM complaints WHERE state = 'open' UNION ALL
-          SELECT charge_id, '-infinity' FROM discrepancies WHERE state = 'open')
+          -- A stray payment may come after its charge was settled.
+          SELECT d.charge_id, CASE WHEN p.applied THEN '-infinity' ELSE d.found_at END
+          FROM discrepancies d LEFT JOIN payments p ON p.id = d.payment_id WHERE d.state = 'open')
         h (charge_id, since)
     GROUP BY charge_id
 )

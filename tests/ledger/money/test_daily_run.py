@@ -131,3 +131,38 @@ async def test_a_complaint_holds_a_booking_until_it_is_decided(money):
         "complaint_decided",
     ]
     assert (await money.notices(money.customer, booking))[-1] == "complaint_decided"
+
+
+async def test_stray_payments_and_those_of_cancelled_orders_are_checked_too(mall, cluster):
+    async def cancelled(**how):
+        checkout = await mall.check_out(mall.goods(await mall.sku(5000)))
+        payment = await mall.arrives(await mall.begin_paying(checkout), **how)
+        await mall.on_goods("cancel", (await mall.checkout(checkout))["orders"][0])
+        return payment
+
+    async def differing():
+        await mall.admin.post(RUN)
+        return {one["payment_id"]: one for one in await mall.admin.items("/v1/discrepancies")}
+
+    booking = await mall.owed()
+    stray = await mall.customer.do("payments", booking, method="sandbox")
+    await mall.pay(booking)
+    await mall.settle()
+    await mall.advance(hours=1)
+    await mall.arrives(stray, amount=10100)
+    short, _ = await cancelled(amount=4900), await cancelled()
+    await mall.gateway(queries="time_out")
+    assert await differing() == {}
+    assert (await mall.admin.items("/v1/settlement-runs"))[0]["finished_at"] is None
+
+    await mall.gateway(queries="answer")
+    found = await differing()
+    amounts = {id: one["gateway_amount"] for id, one in found.items()}
+    assert amounts == {stray["id"]: 10100, short["id"]: 4900}
+    assert await differing() == found
+    assert not await mall.faults(cluster)
+    for payment, resolution in ((stray, "accept"), (short, "recheck")):
+        path = f"/v1/discrepancies/{found[payment['id']]['id']}/resolve"
+        await mall.admin.post(path, resolution=resolution, note="Asked")
+    assert list(await differing()) == [short["id"]]
+    assert (await mall.accounts())["discrepancies"] == 100
