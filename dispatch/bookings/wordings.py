@@ -129,8 +129,8 @@ MOVED = Wording(
 )
 READDRESSED = Wording(
     "readdressed",
-    "The address for {service} at {time} has changed.",
-    "{time} 的{service}地址已更改。",
+    "The address or the note for {service} at {time} has changed.",
+    "{time} 的{service}地址或备注已更改。",
 )
 CANCELLED = Wording("cancelled", "{service} at {time} is cancelled.", "{time} 的{service}已取消。")
 

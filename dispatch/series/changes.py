@@ -1,7 +1,8 @@
 """What a customer does with a series: begin it, skip a turn, and change or end the rest."""
 
 from datetime import datetime, timedelta
-from typing import Annotated, NamedTuple
+from itertools import takewhile
+from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType, field
 
@@ -11,9 +12,11 @@ from core.fields import Id, Input, Money, Note, Time, utc
 from core.refusals import Code, Refusal, invalid
 from core.transactions import Tx
 from dispatch.bookings.book import NewBooking, draft
-from dispatch.bookings.booking import BOOKINGS
+from dispatch.bookings.booking import BOOKINGS, Booking
 from dispatch.bookings.cancel import Cancelling, cancel
+from dispatch.bookings.quotes import fee_for_cancelling
 from dispatch.bookings.states import allows, require
+from dispatch.series.adapting import Wanted, adapt, paired
 from dispatch.series.booking_ahead import book_ahead, book_or_report, book_turn, horizon
 from dispatch.series.series import SERIES, TURNS, Series, Turn, decided_turns, read_series
 from dispatch.series.turns import Every
@@ -53,18 +56,15 @@ class Ending(Input, kw_only=True):
 
 
 class SeriesChange(Ending, kw_only=True):
-    """They are then booked anew. Absent fields stay; `start` is the first visit at the new time."""
+    """Visits from `from` on are moved or corrected, or else booked anew. Absent fields stay;
+    `start` is the first visit at the new time.
+    """
 
     start: Time | None = None
     every: Every | None = None
     address: Address | None = None
     note: Note | UnsetType | None = UNSET
     pass_id: Id | UnsetType | None = UNSET
-
-
-class _Freed(NamedTuple):
-    start: datetime
-    planned: datetime
 
 
 async def begin_series(tx: Tx, actor: Actor, new: NewSeries) -> Series:
@@ -109,7 +109,7 @@ async def skip_turn(tx: Tx, actor: Actor, id: str, wish: Skipping) -> Series:
 async def change_series(tx: Tx, actor: Actor, id: str, change: SeriesChange) -> Series:
     """Whatever refuses the first of the new visits leaves the series as it was."""
     start = change.start and utc(change.start, "start")
-    series, since, freed = await _give_up_the_rest(tx, actor, id, change)
+    series, since, rest = await _free_the_rest(tx, actor, id, change)
     if start:
         await _require_after_the_kept(tx, id, start, since)
     if change.address is not None:
@@ -124,34 +124,48 @@ async def change_series(tx: Tx, actor: Actor, id: str, change: SeriesChange) -> 
 
     taken = await decided_turns(tx.conn, id, tx.now())
     series.next_start = start or next(at for at in series.turns(since) if at not in taken)
+    # Each at its own time: one that was moved, or is of an earlier rhythm, is on none of the turns.
+    wanted = [Wanted(b.starts_at, planned, b) for planned, b in rest.items()]
     if start or change.every not in (None, series.every):
         series.first_start, series.every = series.next_start, change.every or series.every
-        freed = [] if start else [one for one in freed if one.planned < series.next_start]
-    # Each at its own time: one that was moved, or is of an earlier rhythm, is on none of the turns.
-    soonest, *others = sorted(freed) or [_Freed(series.next_start, series.next_start)]
-    first = await draft(tx, actor, series.wish(soonest.start))
-    await _check_pass(tx, series, soonest.start)
-    if freed or (soonest.start <= horizon(tx) and soonest.planned not in taken):
-        await book_turn(tx, actor, series, first, soonest.planned)
-    for one in others:
-        await book_or_report(tx, series, *one)
+        wanted = [] if start else [one for one in wanted if one.planned < series.next_start]
+        near = takewhile(lambda at: at <= horizon(tx), series.turns(series.next_start))
+        others = [b for planned, b in rest.items() if start or planned >= series.next_start]
+        wanted += paired([at for at in near if at not in taken], others)
+    wanted.sort(key=lambda one: one.start)
+
+    serving = {one.booking.id for one in wanted if one.booking}
+    await _cancel(tx, actor, [b for b in rest.values() if b.id not in serving])
+    anew = [one for one in wanted if not await _keep(tx, actor, series, change, one)]
+    if not wanted or wanted[0] in anew:
+        soonest = anew.pop(0) if wanted else Wanted(series.next_start, series.next_start)
+        first = await draft(tx, actor, series.wish(soonest.start))
+        await _check_pass(tx, series, soonest.start)
+        if wanted or (soonest.start <= horizon(tx) and soonest.planned not in taken):
+            await book_turn(tx, actor, series, first, soonest.planned)
+    for one in anew:
+        await book_or_report(tx, series, one.start, one.planned)
     await book_ahead(tx, series)
     await audit(tx, actor, "series.changed", id, {"from": since})
     return series
 
 
 async def end_series(tx: Tx, actor: Actor, id: str, ending: Ending) -> Series:
-    series, since, _ = await _give_up_the_rest(tx, actor, id, ending)
+    series, since, rest = await _free_the_rest(tx, actor, id, ending)
+    await _cancel(tx, actor, list(rest.values()))
     series.state = "ended"
     await SERIES.update(tx.conn, series)
     await audit(tx, actor, "series.ended", id, {"from": since})
     return series
 
 
-async def _give_up_the_rest(
+async def _free_the_rest(
     tx: Tx, actor: Actor, id: str, rest: Ending
-) -> tuple[Series, datetime, list[_Freed]]:
-    """Frees the turns from the given time on, but those that were skipped or must stay."""
+) -> tuple[Series, datetime, dict[datetime, Booking]]:
+    """Frees the turns from the given time on, but those that were skipped or must stay.
+
+    Their bookings come back locked, by turn. Each must be cancelled or given a turn again.
+    """
     since = max(tx.now(), utc(rest.since or tx.now(), "from"))
     series = await read_series(tx.conn, actor, id, lock=True)
     _require_active(series)
@@ -163,33 +177,46 @@ async def _give_up_the_rest(
     if since > latest:
         raise invalid("from", f"must not be after {latest.isoformat()}")
     series.version += 1
-    free = Cancelling("The series was changed or ended.", fee=0, customer_id=series.customer_id)
-    starts: dict[str, datetime] = {}
-    for visit in await BOOKINGS.select(
+    coming = await BOOKINGS.select(
         tx.conn,
         """WHERE id IN (SELECT booking_id FROM series_visits WHERE series_id = $1)
            AND starts_at >= $2 AND state <> 'cancelled' ORDER BY id FOR NO KEY UPDATE""",
         id,
         since,
-    ):
-        if not allows(visit, "cancel"):
-            continue
-        try:
-            async with tx.savepoint():
-                await cancel(tx, actor, visit.id, free)
-            starts[visit.id] = visit.starts_at
-        except Refusal as refusal:
-            if refusal.code is not Code.PRICE_CHANGED:
-                raise
+    )
+    free = {
+        b.id: b
+        for b in coming
+        if allows(b, "cancel") and not fee_for_cancelling(b, tx.now(), tx.settings).fee
+    }
     turns = await tx.conn.fetch(
         """DELETE FROM series_visits WHERE series_id = $1
            AND (booking_id = ANY($2) OR (refused IS NOT NULL AND planned >= $3))
            RETURNING booking_id, planned""",
         id,
-        list(starts),
+        list(free),
         since,
     )
-    return series, since, [_Freed(starts[visit], planned) for visit, planned in turns if visit]
+    return series, since, {planned: free[visit] for visit, planned in turns if visit}
+
+
+async def _keep(tx: Tx, actor: Actor, series: Series, change: SeriesChange, one: Wanted) -> bool:
+    """Whether its booking serves. One that cannot, such as for another pass, is cancelled."""
+    if (b := one.booking) is None:
+        return False
+    if change.pass_id in (UNSET, b.pass_id) and await adapt(
+        tx, actor, b, one.start, change.address, change.note
+    ):
+        await TURNS.insert(tx.conn, Turn(series.id, one.planned, b.id))
+        return True
+    await _cancel(tx, actor, [b])
+    return False
+
+
+async def _cancel(tx: Tx, actor: Actor, visits: list[Booking]) -> None:
+    for b in visits:
+        free = Cancelling("The series was changed or ended.", fee=0, customer_id=b.customer_id)
+        await cancel(tx, actor, b.id, free)
 
 
 async def _require_after_the_kept(tx: Tx, id: str, start: datetime, since: datetime) -> None:

@@ -101,7 +101,7 @@ async function addressField({ customer_id: id, address }) {
 
 const changeRest = async (series, toCome, onChanged) => openForm({
   title: t("Change the rest", "修改后续安排"),
-  text: `${t("These visits are cancelled and booked anew.", "这些预约将被取消并重新预约。")} ${KEPT}`,
+  text: `${t("Visits keep their merchants where they can.", "已接单的预约将尽量保留原商家。")} ${KEPT}`,
   values: {
     from: toCome[0]?.start, every: series.every, note: series.note, keepsPass: true,
     address: JSON.stringify(series.address),
@@ -117,7 +117,7 @@ const changeRest = async (series, toCome, onChanged) => openForm({
   ],
   submit: t("Change", "修改"),
   onSubmit: ({ keepsPass, address, ...change }) => api.put(`/v1/series/${series.id}`, {
-    ...change, version: series.version, pass_id: keepsPass ? series.pass_id : null,
+    ...change, version: series.version, pass_id: series.pass_id && !keepsPass ? null : undefined,
     address: address && JSON.parse(address),
   }).then(onChanged),
 });

@@ -24,7 +24,7 @@ const ACTIONS = {
   ask_move: t("Move requested", "申请改期"),
   accept_move: t("Move accepted", "同意改期"),
   decline_move: t("Move declined", "改期未获同意"),
-  readdress: t("Address corrected", "修改地址"),
+  readdress: t("Address or note changed", "修改地址或备注"),
   release: t("Released", "退回抢单池"),
   lapse: t("Not confirmed in time", "确认超时"),
   start: t("Worker arrived", "服务人员到达"),

@@ -114,6 +114,7 @@ async def test_the_rest_is_changed_whole_or_not_at_all_and_then_ended(mall):
     now = await visits(mall, series)
     assert list(now) == [mall.at("10:00", 1), mall.at("10:00", 8), mall.at("14:00", 16)]
     assert (await mall.read(now[mall.at("14:00", 16)]))["note"] == "Hi"
+    assert now[mall.at("14:00", 16)]["id"] == before[mall.at("10:00", 15)]["id"]
     assert await mall.state(before[mall.at("10:00", 22)]) == "cancelled"
 
     assert (await mall.customer.post(f"{path}/end"))["state"] == "ended"
@@ -121,6 +122,51 @@ async def test_the_rest_is_changed_whole_or_not_at_all_and_then_ended(mall):
     await mall.jump_to("08:00", day=20)
     # Cancelling it would have cost a fee.
     assert await states(mall, series) == {mall.at("10:00", 1): "confirmed"}
+
+
+async def test_a_change_keeps_the_bookings_and_their_merchant_where_it_can(mall):
+    series = await begin(mall)
+    path, worker = f"/v1/series/{series['id']}", mall.merchant.workers[0]
+    ids = [one["id"] for one in (await visits(mall, series)).values()]
+    first = await mall.merchant.do("confirm", await mall.merchant.do("grab", {"id": ids[0]}))
+
+    async def changed(**change):
+        await mall.customer.put(path, **change)
+        return [one["id"] for one in (await visits(mall, series)).values()]
+
+    address = series["address"] | {"text": "2 Sample Lane"}
+    assert await changed(start=mall.at("14:00", 2), address=address, note="Ring twice") == ids
+    [job] = await worker.items(f"/v1/workers/{worker.id}/schedule")
+    assert (job["start"], job["note"]) == (mall.at("14:00", 2), "Ring twice")
+    assert job["address"]["text"] == "2 Sample Lane"
+
+    version = (await mall.read(first))["version"]
+    assert await changed(every="fortnight") == ids[::2]
+    assert (await changed(every="week"))[::2] == ids[::2]
+    assert (await mall.read(first))["version"] == version
+
+    await mall.give_leave(worker, "08:00", "20:00", day=3)
+    assert (await changed(start=mall.at("14:00", 3)))[0] == ids[0]
+    assert await mall.state(first) == "pooled"
+
+    # Too near to be moved, it is still free to cancel.
+    await mall.jump_to("11:00", day=3)
+    assert ids[0] not in await changed(start=mall.at("09:00", 4))
+    assert await mall.state(first) == "cancelled"
+
+
+async def test_a_turn_is_missed_while_a_bill_is_unpaid_and_the_series_goes_on(money):
+    await money.set(series_ahead_days=3)
+    series, debt = await begin(money, day=5), await money.owed()
+    await money.jump_to("11:00", day=2)
+    [missed] = (await visits(money, series)).values()
+    assert (missed["state"], missed["refused"]) == ("missed", "unpaid_balance")
+    [text] = await money.notices(money.customer, series, "text")
+    assert "an earlier booking is unpaid" in text
+
+    await money.pay(debt)
+    await money.jump_to("11:00", day=9)
+    assert await states(money, series) == on_days(money, "10:00", {5: "missed", 12: "pooled"})
 
 
 async def test_a_new_note_keeps_the_times_and_the_skips(scene):
@@ -142,8 +188,14 @@ async def test_a_series_draws_on_a_membership_until_it_is_used_up(mall):
     booked = [await mall.read(one) for one in (await visits(mall, series)).values()]
     assert [(one["price"], one["due"]) for one in booked] == [(10000, 0)] * 3 + [(20000, 20000)]
     assert await mall.notices(mall.customer, series) == ["series_pass_used_up"]
-    await mall.customer.post(f"/v1/series/{series['id']}/end")
-    assert (await mall.customer.get(f"/v1/passes/{membership['id']}"))["visits_left"] == 3
+    path, held = f"/v1/series/{series['id']}", f"/v1/passes/{membership['id']}"
+    await mall.customer.put(path, start=mall.at("11:00", 1))
+    assert (await mall.customer.get(held))["visits_left"] == 0
+    await mall.customer.put(path, **{"from": mall.at("11:00", 15)}, pass_id=None)
+    booked = [await mall.read(one) for one in (await visits(mall, series)).values()]
+    assert [one["due"] for one in booked] == [0, 0, 20000, 20000]
+    await mall.customer.post(f"{path}/end")
+    assert (await mall.customer.get(held))["visits_left"] == 3
 
 
 async def test_two_nodes_book_each_turn_once(cluster, scene):
