@@ -44,7 +44,7 @@ async def visit_every_screen(page, *more):
 
 
 async def test_staff_run_a_city_from_the_console_each_within_their_role(scene, devices):
-    merchant = await scene.add_merchant(name=MARKUP)
+    merchant = await scene.add_merchant(name=MARKUP, auto_assign=True)
     booking = await scene.confirmed(merchant)
     waiting = await scene.book("09:00", 0)
     page = await devices.open("operator", scene.admin)
@@ -94,6 +94,22 @@ async def test_staff_run_a_city_from_the_console_each_within_their_role(scene, d
     await press(dialog, "Save")
     await expect(dialog).to_have_count(0)
     assert (await merchant.get("/v1/me/contact"))["phone"].endswith("13900000009")
+
+    # One worker for two visits at once: one is assigned by hand, and a new worker gets the other.
+    both = waiting, await scene.book("09:00", 0)
+    await go(page, "/planning")
+    await press(page, "See why")
+    await press(dialog, "Assign")
+    await press(dialog.last, "Assign")
+    await expect(dialog).to_have_count(0)
+    await expect(page.get_by_role("button", name="Apply plan")).to_be_disabled()
+    assert sorted([await scene.state(one) for one in both]) == ["grabbed", "pooled"]
+    await scene.add_worker(merchant)
+    await press(page, "Plan again")
+    await press(page, "Apply plan")
+    await press(dialog, "Assign")
+    await expect(page.get_by_text("Nobody is waiting")).to_be_visible()
+    assert [await scene.state(one) for one in both] == ["grabbed", "grabbed"]
 
     await go(page, "/tasks")
     await press(page.locator(".list-row", has_text="Tidy up"), "Run now")

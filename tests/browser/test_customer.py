@@ -59,6 +59,16 @@ async def test_goods_and_a_visit_are_paid_together_with_a_coupon_and_become_two_
     assert paid == {"goods": 7143, "booking": 17857}
     assert sorted(await mall.coupons()) == [(3000, "used"), (9000, "available")]
 
+    # With no gateway and an empty wallet, cash is the only way to pay.
+    await mall.set(pay_by_sandbox_on=False)
+    owed = await mall.owed()
+    await go(page, f"/bookings/{owed['id']}")
+    await page.reload()
+    await expect(page.get_by_text("Please give the worker ¥100.00 in cash")).to_be_visible()
+    await expect(page.get_by_role("button", name="Pay")).to_have_count(0)
+    await mall.merchant.workers[-1].do("cash", owed, amount=10000)
+    await expect(page.get_by_text("All done")).to_be_visible()
+
 
 async def test_every_screen_opens_in_both_languages_and_shows_markup_as_text(mall, devices):
     sku = await mall.sku(name=MARKUP)

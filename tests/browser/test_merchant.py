@@ -6,6 +6,15 @@ from playwright.async_api import expect
 from tests.browser.devices import go, press
 from tests.kit.waiting import eventually
 
+# The audio clock leaps at each look, so that no chime falls in the rest after the one before.
+COUNT_TONES = """() => {
+  let seconds = 0;
+  window.tones = 0;
+  Object.defineProperty(BaseAudioContext.prototype, "currentTime", { get: () => (seconds += 10) });
+  const { start } = OscillatorNode.prototype;
+  OscillatorNode.prototype.start = function (at) { window.tones += 1; start.call(this, at); };
+}"""
+
 
 @pytest.fixture
 async def earned(money):
@@ -32,8 +41,19 @@ async def test_a_merchant_staffs_a_job_closes_its_shop_and_withdraws(money, earn
     added = (await merchant.items(f"{own}/workers"))[-1]["id"]
 
     await go(page, "/pool")
+    await page.evaluate(COUNT_TONES)
+    await press(page, "Sound on")
+    unheard, free = await money.book("10:00", day=2), page.get_by_text("Worker free", exact=True)
+    await expect(free).to_be_visible()
+    assert await page.evaluate("tones") == 0
+    await money.customer.do("cancel", unheard)
+    await expect(page.get_by_text("No offers just now")).to_be_visible()
+
+    # One chime of three tones as the sound is switched on, and one for the offer.
+    await press(page, "Muted")
     booking = await money.book("10:00", day=2)
-    await expect(page.get_by_text("Worker free", exact=True)).to_be_visible()
+    await expect(free).to_be_visible()
+    assert await page.evaluate("tones") == 6
     progress = f"/v1/bookings/{booking['id']}/progress"
 
     async def was_seen():

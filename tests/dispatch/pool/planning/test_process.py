@@ -84,10 +84,16 @@ async def test_plans_past_the_queue_are_refused_and_one_that_never_comes_is_give
 
 async def test_the_process_is_niced_and_bounded_and_ends_with_its_node():
     never_done = """
-import os, resource, time
+import mmap, os, time
 from dispatch.pool.planning.solver import __main__ as program
+def may_take(gib):
+    try:
+        mmap.mmap(-1, int(gib * 2**30), mmap.MAP_PRIVATE).close()
+    except OSError:
+        return False
+    return True
 def plans(question):
-    yield os.nice(0), resource.getrlimit(resource.RLIMIT_DATA)[0] == program.MEMORY_LIMIT_BYTES
+    yield os.nice(0), may_take(1), may_take(1.5)
     time.sleep(600)
 program._plans = plans
 program.main()"""
@@ -95,9 +101,9 @@ program.main()"""
         sys.executable, "-c", never_done, stdin=PIPE, stdout=PIPE
     )
     child.stdin.write(msgspec.json.encode(Question(0, 60)) + b"\n")
-    niceness, is_bounded = msgspec.json.decode(await child.stdout.readline())
+    niceness, *may_take = msgspec.json.decode(await child.stdout.readline())
     assert niceness >= 10
-    assert is_bounded
+    assert may_take == [True, False]
     # As the kernel does when a node is killed.
     child.stdin.close()
     assert await child.wait() == 0

@@ -12,7 +12,7 @@ from core.geo import Location
 from core.settings import Settings
 from dispatch.bookings.booking import Booking
 from dispatch.pool.planning.questions import LiveProblem, Roster, StatedProblem
-from dispatch.pool.planning.solver import improve
+from dispatch.pool.planning.solver import improve, live
 from dispatch.pool.planning.solver.live import atlas_of, plan_live
 from dispatch.pool.planning.solver.stated import plan_stated
 from dispatch.schedule.crews import Diary, Slot
@@ -210,3 +210,13 @@ def test_last_times_worker_is_not_preferred_at_the_price_of_a_job():
     problem.bookings[0].favoured_worker_ids = ["known"]
     *_, plan = live_plans(problem)
     assert [a.worker_ids for a in plan.assignments] == [["new"], ["known"]]
+
+
+def test_a_round_too_large_for_memory_is_halved_until_it_fits_and_keeps_the_soonest(monkeypatch):
+    firm = Firm("m", (31, 121), 50, 9)
+    hands = [Hand("w", firm, ("a",), (0, 1440))]
+    visits = [Visit(f"b{n}", "a", firm.place, 300 + 100 * n, 360 + 100 * n) for n in range(8)]
+    for most_pairs, served in ((8, 8), (7, 4), (3, 2)):
+        monkeypatch.setattr(live, "_MOST_PAIRS", most_pairs)
+        *_, plan = live_plans(live_problem(hands, visits[::-1]))
+        assert [a.booking_id for a in plan.assignments] == [v.id for v in visits[:served]]
