@@ -38,10 +38,11 @@ export default function Cart() {
     }
     const chosen = items.filter(({ id, can_buy }) => can_buy && !leftOut[id]);
     const sum = chosen.reduce((total, { price, item }) => total + price * item.quantity, 0);
+    const units = chosen.reduce((all, { item }) => all + item.quantity, 0);
     return html`
       <${Card} flush>${items.map((line) => html`<${Line} key=${line.id} line=${line} isChosen=${chosen.includes(line)}
         onChoose=${() => setLeftOut({ ...leftOut, [line.id]: !leftOut[line.id] })} change=${change(line.id)} />`)}<//>
-      <${Foot} label=${count(chosen.length, "item, before discounts", "items, before discounts", "项，优惠前")} amount=${money(sum)}>
+      <${Foot} label=${count(units, "item, before discounts", "items, before discounts", "件，优惠前")} amount=${money(sum)}>
         <${Button} primary disabled=${!chosen.length} onClick=${() => go("/checkout", { items: chosen.map(({ id }) => id).join() })}>
           ${t("Check out", "去结算")}
         <//>

@@ -24,7 +24,7 @@ function statusOf({ state, expires_at }) {
   return {
     awaiting_payment: {
       tone: "amber", icon: "clock", title: t("Waiting for your payment", "等待支付"),
-      text: html`${t("All is held at these prices for ", "库存、时段和价格为您保留 ")}<b aria-live="off"><${Countdown} until=${expires_at} /></b>`,
+      text: html`${t("Time left at these prices: ", "库存、时段和价格为您保留 ")}<b aria-live="off"><${Countdown} until=${expires_at} /></b>`,
     },
     paid: { tone: "green", icon: "check", title: t("Paid. Thank you!", "支付成功"), text: t("Each part can be followed below.", "可在下方查看各个子订单。") },
     expired: { tone: "grey", icon: "clock", title: t("It was not paid in time", "超时未支付，订单已关闭"), text: NOTHING_CHARGED },
