@@ -25,6 +25,19 @@ from server.node import Node
 
 route = Routes("Bookings")
 
+# What may refuse any visit, that of a series too.
+BOOKING = (
+    Code.CUSTOMER_BLOCKED,
+    Code.NOT_ON_SALE,
+    Code.IN_PAST,
+    Code.TOO_SOON,
+    Code.NOT_COVERED,
+    Code.SHOP_CLOSED,
+    Code.SLOT_FULL,
+    Code.UNPAID_BALANCE,
+    Code.PASS_UNAVAILABLE,
+)
+
 
 class ArrivalCode(Struct):
     code: str
@@ -42,19 +55,7 @@ async def get_availability(node: Node, conn: Conn, query: Wish) -> Page[FreeTime
     "POST /v1/bookings",
     CUSTOMERS,
     status=201,
-    refusals=(
-        Code.CUSTOMER_BLOCKED,
-        Code.NOT_ON_SALE,
-        Code.IN_PAST,
-        Code.TOO_SOON,
-        Code.NOT_COVERED,
-        Code.SHOP_CLOSED,
-        Code.SLOT_FULL,
-        Code.UNPAID_BALANCE,
-        Code.COUPON_UNAVAILABLE,
-        Code.INSUFFICIENT_POINTS,
-        Code.PASS_UNAVAILABLE,
-    ),
+    refusals=(*BOOKING, Code.COUPON_UNAVAILABLE, Code.INSUFFICIENT_POINTS),
 )
 async def post_booking(tx: Tx, actor: Actor, body: NewBooking) -> BookingView:
     """Book a visit, from the pool or with one chosen merchant"""

@@ -17,7 +17,7 @@ from ledger.money.payment_views import PaymentView, payment_view
 from ledger.money.payments import check_method
 from server.accounts.roles import CUSTOMERS, OPERATORS
 from server.http.routes.bodies import ForCustomer
-from server.http.routes.payments import NewPayment, open_at_gateway
+from server.http.routes.payments import PAYING, NewPayment, open_at_gateway
 from server.http.routing import Routes
 from server.node import Node
 
@@ -72,7 +72,7 @@ async def get_checkout(conn: Conn, actor: Actor, id: str) -> CheckoutView:
     "POST /v1/checkouts/{id}/payments",
     CUSTOMERS,
     status=201,
-    refusals=(Code.WRONG_STATE, Code.INSUFFICIENT_FUNDS, Code.GATEWAY_REFUSED, Code.RATE_LIMITED),
+    refusals=PAYING,
     afterwards=open_at_gateway,
 )
 async def post_checkout_payment(

@@ -30,6 +30,8 @@ from server.node import Node
 
 route = Routes("Payments")
 
+PAYING = (Code.WRONG_STATE, Code.INSUFFICIENT_FUNDS, Code.GATEWAY_REFUSED, Code.RATE_LIMITED)
+
 
 class NewPayment(ForCustomer, kw_only=True):
     """`payer` is the customer's WeChat openid, for paying inside WeChat."""
@@ -60,7 +62,7 @@ async def open_at_gateway(node: Node, body: NewPayment | NewTopUp, answer: bytes
     "POST /v1/bookings/{id}/payments",
     CUSTOMERS,
     status=201,
-    refusals=(Code.WRONG_STATE, Code.INSUFFICIENT_FUNDS, Code.GATEWAY_REFUSED, Code.RATE_LIMITED),
+    refusals=PAYING,
     afterwards=open_at_gateway,
 )
 async def post_payment(node: Node, tx: Tx, actor: Actor, id: str, body: NewPayment) -> PaymentView:

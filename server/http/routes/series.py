@@ -18,26 +18,16 @@ from dispatch.series.changes import (
 from dispatch.series.series import read_series
 from dispatch.series.views import SeriesQuery, SeriesView, list_series, series_view
 from server.accounts.roles import CUSTOMERS
+from server.http.routes.bookings import BOOKING
 from server.http.routing import Routes
 from server.node import Node
 
 route = Routes("Recurring visits")
 
 _STALE = (Code.WRONG_STATE, Code.VERSION_CONFLICT)
-_FIRST_VISIT = (
-    Code.CUSTOMER_BLOCKED,
-    Code.NOT_ON_SALE,
-    Code.IN_PAST,
-    Code.TOO_SOON,
-    Code.NOT_COVERED,
-    Code.SHOP_CLOSED,
-    Code.UNPAID_BALANCE,
-    Code.PASS_UNAVAILABLE,
-    Code.SLOT_FULL,
-)
 
 
-@route("POST /v1/series", CUSTOMERS, status=201, refusals=(Code.WRONG_STATE, *_FIRST_VISIT))
+@route("POST /v1/series", CUSTOMERS, status=201, refusals=(Code.WRONG_STATE, *BOOKING))
 async def post_series(tx: Tx, actor: Actor, body: NewSeries) -> SeriesView:
     """Book a visit that comes every week, fortnight or month"""
     return await series_view(tx.conn, await begin_series(tx, actor, body), tx.now())
@@ -57,7 +47,7 @@ async def get_series(node: Node, conn: Conn, actor: Actor, id: str) -> SeriesVie
     return await series_view(conn, await read_series(conn, actor, id), node.clock.now())
 
 
-@route("PUT /v1/series/{id}", CUSTOMERS, refusals=(*_STALE, *_FIRST_VISIT))
+@route("PUT /v1/series/{id}", CUSTOMERS, refusals=(*_STALE, *BOOKING))
 async def put_series(tx: Tx, actor: Actor, id: str, body: SeriesChange) -> SeriesView:
     """Change the rest of a series"""
     return await series_view(tx.conn, await change_series(tx, actor, id, body), tx.now())
