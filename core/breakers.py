@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 from typing import Literal
 
-from prometheus_client import Counter, Gauge
+from prometheus_client import Counter
 
 from core.clock import Clock
 
@@ -24,6 +24,8 @@ Reason = Literal["open", "busy", "rate", "stopped"]
 OPEN_AFTER = 5
 REST = timedelta(seconds=30)
 TURN_WITHIN_S = 1.0
+# Longer than any work that is held back waits before it tries again.
+FAILING_FOR = timedelta(minutes=15)
 
 _CAUSES: dict[Reason, str] = {
     "open": "Held back: the service failed a moment ago.",
@@ -32,7 +34,6 @@ _CAUSES: dict[Reason, str] = {
     "stopped": "Held back: an operator has switched it off.",
 }
 
-_OPEN = Gauge("doorstep_breaker_open", "Breakers that wait for a call to succeed", ["service"])
 _CALLS = Counter("doorstep_outside_calls", "Made or held back", ["service", "outcome"])
 
 
@@ -48,6 +49,7 @@ class HeldBack(Exception):
 class Breaker:
     def __init__(self, service: str, at_once: int, clock: Clock) -> None:
         self.service = service
+        self.kind = _kind_of(service)
         self.at_once = at_once
         self.calls = 0
         self.failures = 0
@@ -55,13 +57,17 @@ class Breaker:
         self._clock = clock
         self._turns = asyncio.Semaphore(at_once)
         self._last_turn_at = 0.0
-        self._open = _OPEN.labels(_kind_of(service))
 
     @property
     def state(self) -> State:
         if self.open_until is None:
             return "closed"
         return "open" if self._clock.now() < self.open_until else "half_open"
+
+    @property
+    def is_failing(self) -> bool:
+        """Only a call closes a breaker, and none may come: other nodes may take all the work."""
+        return self.open_until is not None and self._clock.now() < self.open_until + FAILING_FOR
 
     @asynccontextmanager
     async def calling(self) -> AsyncIterator[None]:
@@ -82,25 +88,19 @@ class Breaker:
 
     def answered(self) -> None:
         """A "no" is an answer too."""
-        _CALLS.labels(_kind_of(self.service), "answered").inc()
+        _CALLS.labels(self.kind, "answered").inc()
         if self.open_until is not None:
             log.info("%s answers again", self.service)
-        self.reset()
+        self.failures, self.open_until = 0, None
 
     def failed(self, *, opens_at_once: bool = False) -> None:
-        _CALLS.labels(_kind_of(self.service), "failed").inc()
+        _CALLS.labels(self.kind, "failed").inc()
         self.failures += 1
         if self.open_until is None and self.failures < OPEN_AFTER and not opens_at_once:
             return
         if self.open_until is None:
             log.warning("%s is failing, so calls to it are held back", self.service)
-            self._open.inc()
         self.open_until = self._clock.now() + REST
-
-    def reset(self) -> None:
-        if self.open_until is not None:
-            self._open.dec()
-        self.failures, self.open_until = 0, None
 
     async def _wait_for_turn(self) -> None:
         """Only while the line moves: behind calls that hang, nobody waits at all."""

@@ -1,4 +1,4 @@
-"""The metrics that only the database knows, and that are the same on every node."""
+"""Whether the database answers, and the metrics that only it knows: the same on every node."""
 
 import asyncio
 import logging
@@ -45,6 +45,12 @@ class Vitals:
         self._reading = asyncio.Lock()
         self._fresh_until = 0.0
         self._figures: list[Metric] = []
+
+    async def reach_database(self) -> None:
+        """Not among the readers, whose crowd would have a balancer drop every busy node at once."""
+        # A scrape may be ahead of it.
+        async with self._transactions.database.connection(_READ_WITHIN_S + 1) as conn:
+            await conn.execute("SELECT")
 
     async def stored(self) -> list[Metric]:
         """However often it is asked, the database is asked once in `FRESH_FOR_S`."""

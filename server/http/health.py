@@ -27,8 +27,7 @@ def health_routes(node: Node) -> list[web.RouteDef]:
         if not node.is_serving:
             raise Refusal(Code.UNAVAILABLE, "This node is stopping.")
         try:
-            async with node.reads.connection(2) as conn:
-                await conn.execute("SELECT")
+            await node.vitals.reach_database()
         except Refusal as outage:
             raise Refusal(Code.UNAVAILABLE, "PostgreSQL is out of reach.") from outage.__cause__
         return web.json_response({"status": "ready", "redis": node.redis.hearing})
@@ -38,6 +37,7 @@ def health_routes(node: Node) -> list[web.RouteDef]:
             *await node.vitals.stored(),
             gauge("offers", "Bookings in the pool, as mirrored here", len(node.mirror.offers)),
             gauge("redis_up", "1 while its own heartbeat comes through Redis", node.redis.hearing),
+            node.outside.open_breakers(),
             *REGISTRY.collect(),
         ]
         headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}

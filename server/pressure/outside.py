@@ -1,7 +1,10 @@
 """The way to every outside service: past its rate limit, its bound and its breaker."""
 
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+
+from prometheus_client.core import GaugeMetricFamily, Metric
 
 from core.breakers import Breaker, HeldBack
 from core.clock import Clock
@@ -22,9 +25,19 @@ class Outside:
         if service not in self.breakers:
             if len(self.breakers) >= _MOST_BREAKERS:
                 oldest = next(name for name in self.breakers if name.startswith("webhook:"))
-                self.breakers.pop(oldest).reset()
+                del self.breakers[oldest]
             self.breakers[service] = Breaker(service, at_once, self.clock)
         return self.breakers[service]
+
+    def open_breakers(self) -> Metric:
+        counts = Counter[str]()
+        for breaker in self.breakers.values():
+            counts[breaker.kind] += breaker.is_failing
+        meaning = "Breakers whose latest call, a short while ago, failed"
+        family = GaugeMetricFamily("doorstep_breaker_open", meaning, labels=["service"])
+        for kind, count in counts.items():
+            family.add_metric([kind], count)
+        return family
 
     @asynccontextmanager
     async def calling(self, service: str, at_once: int, hits: int = 1) -> AsyncIterator[Breaker]:

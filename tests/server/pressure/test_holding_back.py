@@ -6,6 +6,7 @@ from aiohttp import web
 
 from core.breakers import OPEN_AFTER
 from tests.kit.loopback import serve
+from tests.kit.metrics import scrape
 from tests.kit.scene import Scene
 from tests.server.outbound.stage import Stage, sms_account
 
@@ -29,11 +30,14 @@ async def test_messages_wait_out_a_breaker_a_switch_and_a_rate_limit(cluster):
     await stage.advance()
     assert (len(aliyun.calls), await states(stage)) == (OPEN_AFTER, {"sms": "open"})
     assert set(await fates()) == {"pending"}
+    assert (await scrape(stage.node))("breaker_open", service="sms") == 1
 
     await stage.set(sms_on=False)
     await stage.jump_to("12:00")
     assert len(aliyun.calls) == OPEN_AFTER
     assert (await stage.latest("sms"))["cause"] == "Held back: an operator has switched it off."
+    # No call can close it now, and its alert must not ring for ever.
+    assert (await scrape(stage.node))("breaker_open", service="sms") == 0
 
     await stage.jump_to("13:00")
     await stage.set(sms_per_minute=4, sms_on=True)

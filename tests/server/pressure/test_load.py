@@ -1,7 +1,13 @@
-"""Overload. The signal is forced, since a test must not depend on how busy its machine is."""
+"""Overload. No test here depends on how fast its machine is: a slower one only strains more."""
 
+import asyncio
+import time
+from contextlib import AsyncExitStack
+
+from server.app import _SHARES
 from server.pressure import load
 from server.pressure.load import Load
+from tests.kit.waiting import eventually
 
 
 def looks(gauge, start, seconds, lag_s=0.0):
@@ -23,10 +29,35 @@ def test_only_lasting_strain_is_overload_and_it_ends_by_itself():
     assert looks(gauge, 40, 4)
 
 
+async def test_a_loop_that_is_held_up_is_measured_as_overload(monkeypatch):
+    monkeypatch.setattr(load, "_LOOK_EVERY_S", 0.001)
+    monkeypatch.setattr(load, "STRAINED_LAG_S", 0.002)
+    monkeypatch.setattr(load, "STRAINED_FOR_S", 0)
+    gauge = Load()
+    watching = asyncio.create_task(gauge.watch())
+    for _ in range(10 * load.STRAINED_LOOKS):
+        if not gauge.is_overloaded:
+            time.sleep(0.005)
+            await asyncio.sleep(0)
+    watching.cancel()
+    assert gauge.is_overloaded
+    assert gauge.lag_s >= 0.002
+
+
 async def test_reports_and_the_catalogue_are_shed_while_bookings_go_on(scene, monkeypatch):
     merchant, support = await scene.add_merchant(), await scene.sign_in("support", "someone")
-    monkeypatch.setattr(Load, "judge", lambda *_: None)
-    scene.node.parts.load.is_overloaded = True
+    node = scene.node.parts
+    sooner = {"STRAINED_IN_HAND": 1, "STRAINED_FOR_S": 0, "STRAINED_LOOKS": 1, "SHED_FOR_S": 600}
+    for name, value in sooner.items():
+        monkeypatch.setattr(load, name, value)
+    async with AsyncExitStack() as readers:
+        for _ in range(_SHARES["reads"][0]):
+            await readers.enter_async_context(node.reads.connection(60))
+        waiting = asyncio.create_task(scene.customer.get("/v1/bookings"))
+        await eventually(lambda: node.load.is_overloaded)
+        assert (await scene.admin.get("/readyz"))["status"] == "ready"
+    await waiting
+
     for caller, path in [
         (support, "/v1/reports"),
         (scene.admin, "/v1/exports/journal"),
@@ -35,7 +66,7 @@ async def test_reports_and_the_catalogue_are_shed_while_bookings_go_on(scene, mo
         (scene.customer, "/v1/front-page"),
     ]:
         reply = await caller.request("GET", path)
-        assert (reply.status, reply.headers["Retry-After"]) == (503, "4"), path
+        assert (reply.status, reply.headers["Retry-After"]) == (503, "1200"), path
     await scene.confirmed(merchant)
     assert await support.items("/v1/services")
     assert (await support.get("/v1/pressure"))["overloaded"]
