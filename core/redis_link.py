@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 
-from core.background import Background
+from core.background import Background, report
 from core.redis_servers import REDIS_FAILURES, servers_at
 
 __all__ = ["REDIS_FAILURES", "RedisLink"]
@@ -66,7 +66,10 @@ class RedisLink:
         while True:
             try:
                 await self._hear(heard, changed)
-            except REDIS_FAILURES as error:
+            except Exception as error:
+                # Whatever it is: if this loop ended, the node would miss all news and not know.
+                if not isinstance(error, REDIS_FAILURES):
+                    report(error)
                 if self.hearing or not self._tried.is_set():
                     log.warning("Redis is out of reach, going on without it: %r", error)
                     self._set_hearing(False, changed)

@@ -170,12 +170,18 @@ async def test_a_body_sent_before_a_reload_is_looked_up_too(start_peer, monkeypa
 
 
 async def test_an_unreadable_parcel_counts_as_a_gap(start_peer, caplog):
-    peer = await start_peer()
-    before = peer.reloads
+    peer, sender = await start_peer(), await start_peer()
 
-    await peer.redis.publish("city", b"from another version")
+    # This one fails with an error that is neither the decoder's nor Redis's.
+    too_deep = b"\x93\xa1a\x00\x91\x92\xa1a" + b"\x91" * 100_000
+    for parcel in (b"from another version", too_deep):
+        before = peer.reloads
+        await peer.redis.publish("city", parcel)
+        await eventually(lambda before=before: peer.reloads > before)
 
-    await eventually(lambda: peer.reloads > before)
+    await eventually(lambda: peer.redis.hearing and sender.redis.hearing)
+    sender.say("after")
+    await eventually(lambda: peer.heard)
     caplog.clear()
 
 
