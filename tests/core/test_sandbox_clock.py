@@ -3,6 +3,7 @@
 import asyncio
 from datetime import datetime, timedelta
 
+from server.http.routes import sandbox
 from tests.kit.waiting import eventually
 
 CLOCK = "/v1/sandbox/clock"
@@ -27,6 +28,24 @@ async def test_a_jump_is_answered_once_every_node_has_the_new_time(scene, cluste
     await conn.execute("UPDATE sandbox_nodes SET clock_offset = '1 year' WHERE id = 'slow'")
     await jump
     assert await hours_past_eight(scene, other) == 2
+
+
+async def test_a_jump_gives_up_on_work_that_does_not_end_and_says_that_it_was_made(
+    scene, cluster, monkeypatch
+):
+    conn = await cluster.connect()
+    await conn.execute(
+        """INSERT INTO outbox (id, kind, key, due_at, held_until)
+           VALUES ('held', 'news', '', now(), now() + interval '1 hour')"""
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(sandbox, "_CATCH_UP_WITHIN_S", 0.05)
+        reply = await scene.admin.request("POST", CLOCK, {"advance_seconds": 3600})
+    assert (reply.status, reply.body["detail"][:19]) == (503, "The clock has moved")
+
+    await conn.execute("DELETE FROM outbox WHERE id = 'held'")
+    await scene.advance(seconds=0)
+    assert await hours_past_eight(scene, scene.node) == 1
 
 
 async def test_a_node_that_misses_the_news_of_a_jump_finds_the_time_itself(scene, cluster):

@@ -53,8 +53,9 @@ async def _run_what_fell_due(node: Node) -> None:
         async with asyncio.timeout(_CATCH_UP_WITHIN_S):
             await node.shared_clock.all_nodes_caught_up()
             await node.outbox.drain()
-    except TimeoutError:
-        raise Refusal(Code.UNAVAILABLE, "It is done, but what fell due still runs.") from None
+    except (TimeoutError, Refusal):
+        why = "The clock has moved, but what fell due still runs. To wait on, advance it by 0."
+        raise Refusal(Code.UNAVAILABLE, why) from None
 
 
 async def let_sandbox_gateway_answer(node: Node) -> None:
@@ -84,7 +85,10 @@ async def get_clock(node: Node) -> Now:
 
 @route("POST /v1/sandbox/clock", ADMINS, afterwards=_run_what_fell_due)
 async def move_clock(tx: Tx, body: Jump) -> Now:
-    """Move the clock forward, and answer when what fell due has run"""
+    """Move the clock forward, and answer when what fell due has run
+
+    If that takes over 120 s, the answer is 503, though the clock has moved.
+    """
     if body.to is not None and body.advance_seconds is None:
         return Now(await jump(tx, utc(body.to, "to")))
     if body.to is None and body.advance_seconds is not None:
