@@ -40,7 +40,7 @@ async def nginx(nginx_program, cluster):
         options = ["-p", servers.folder, "-e", "stderr", "-c", servers.write("main.conf", main)]
         servers.run([nginx_program, *options], port)
         front = await node_at(cluster, f"https://127.0.0.1:{port}", servers.ca)
-        front.ports = behind
+        front.ports, front.folder = behind, servers.folder
         yield front
 
 
@@ -50,6 +50,10 @@ async def test_sockets_long_polls_uploads_and_the_callers_address_get_through(ng
         return web.json_response([request.headers.getall("X-Forwarded-For"), size])
 
     node = await cluster.start_node(port=nginx.ports[0], extra_routes=(web.post("/echo", echo),))
+    # One of them goes first to the node that is down, which nginx takes for an error.
+    for _ in nginx.ports:
+        async with nginx.http.get("/healthz?phone=13800138000") as response:
+            assert response.ok
     scene = await Scene.on(nginx)
     app, booking = await (await scene.add_merchant()).connect(), await scene.book()
     path = f"/v1/bookings/{booking['id']}/progress"
@@ -63,6 +67,9 @@ async def test_sockets_long_polls_uploads_and_the_callers_address_get_through(ng
     async with nginx.http.post("/echo", data=_pieces(16), headers=claimed) as response:
         assert await response.json() == [["127.0.0.1"], 16 * 2**20]
     assert (await nginx.admin.request("GET", "/metrics")).status == 404
+    logs = "".join(file.read_text() for file in nginx.folder.glob("*.log"))
+    assert "/healthz" in logs
+    assert "13800138000" not in logs
 
 
 async def _pieces(mebibytes):
