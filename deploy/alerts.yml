@@ -36,7 +36,7 @@ groups:
 
       - alert: DoorstepRequestsFailing
         expr: |
-          sum(rate(doorstep_http_seconds_count{status=~"5.."}[5m]))
+          sum(rate(doorstep_http_seconds_count{route=~"/v1/.*", status=~"5.."}[5m]))
             / sum(rate(doorstep_http_seconds_count{route=~"/v1/.*"}[5m])) > 0.02
         for: 5m
         labels: {severity: page}

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import yaml
+from prometheus_client import REGISTRY
 
 from tests.kit.metrics import scrape
 
@@ -13,7 +14,8 @@ ROOT = Path(__file__).parents[2]
 ALERTS = ROOT / "deploy/alerts.yml"
 RULES = yaml.safe_load(ALERTS.read_text())["groups"][0]["rules"]
 PANELS = json.loads((ROOT / "deploy/dashboard.json").read_text())["panels"]
-QUERIES = [target["expr"] for panel in PANELS for target in panel.get("targets", ())]
+TARGETS = [target for panel in PANELS for target in panel.get("targets", ())]
+QUERIES = [target["expr"] for target in TARGETS]
 
 
 def waits(name, slow):
@@ -33,7 +35,9 @@ def level(series, value):
 
 def requests(failing):
     route = 'route="/v1/bookings"'
-    return shares("http_seconds_count", f'{route},status="500"', f'{route},status="409"', failing)
+    api = shares("http_seconds_count", f'{route},status="500"', f'{route},status="409"', failing)
+    # A node that is stopping says so, and has not failed.
+    return api | {'doorstep_http_seconds_count{route="/readyz",status="503"}': "0+500x"}
 
 
 def breaker(service, is_open=1):
@@ -118,6 +122,10 @@ def test_the_rules_and_the_dashboards_queries_are_valid(promtool, tmp_path):
     run(promtool, "check", "rules", ALERTS, file)
 
 
+def test_a_figure_for_now_is_not_the_last_one_that_a_dead_node_gave():
+    assert all(panel["targets"][0]["instant"] for panel in PANELS if panel["type"] == "stat")
+
+
 def test_each_alert_links_to_a_section_of_the_runbook_that_names_it():
     sections = (ROOT / "docs/runbook.md").read_text().split("\n## ")[1:]
     by_anchor = {text.split("\n")[0].lower().replace(" ", "-"): text for text in sections}
@@ -126,14 +134,33 @@ def test_each_alert_links_to_a_section_of_the_runbook_that_names_it():
         assert rule["alert"] in by_anchor[anchor]
 
 
-async def test_every_metric_that_is_watched_or_documented_exists(cluster):
+def labels_of(family):
+    """A metric that has no series yet shows no labels, so its maker is asked as well."""
+    maker = REGISTRY._names_to_collectors.get(family.name)
+    shown = {label for sample in family.samples for label in sample.labels}
+    return shown | set(getattr(maker, "_labelnames", ()))
+
+
+def labels_used(expression):
+    chosen = re.findall(r'(\w+)(?:=~?|!~|!=)"', expression)
+    return {*chosen, *re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", expression)))}
+
+
+async def test_every_metric_and_label_that_is_watched_or_documented_exists(cluster):
+    node = await cluster.start_node()
+    node.parts.outside.breaker("sms", 1)
     endings = {"counter": ["_total"], "histogram": ["", "_bucket", "_sum", "_count"]}
     served = {
-        family.name + ending
-        for family in (await scrape(await cluster.start_node())).families
+        family.name + ending: labels_of(family) | ({"le"} if ending == "_bucket" else set())
+        for family in (await scrape(node)).families
         for ending in endings.get(family.type, [""])
     }
     manual = (ROOT / "docs/monitoring.md").read_text()
     named = re.findall(r"doorstep_\w+", " ".join([ALERTS.read_text(), *QUERIES, manual]))
     # That one is added where several processes share a port.
-    assert set(named) - served == {"doorstep_process_up"}
+    assert set(named) - set(served) == {"doorstep_process_up"}
+    for expression in [*QUERIES, *(rule["expr"] for rule in RULES)]:
+        for name in served.keys() & re.findall(r"doorstep_\w+", expression):
+            assert labels_used(expression) <= served[name] | {"instance"}, expression
+    for target in TARGETS:
+        assert set(re.findall(r"{{(\w+)}}", target["legendFormat"])) <= labels_used(target["expr"])
