@@ -8,22 +8,28 @@ import aiohttp
 
 from server.http.reading import MAX_BODY_BYTES, MAX_BYTES_IN_HAND
 from server.live.wire import MAX_FRAME_BYTES
+from tests.kit.app import App
 from tests.kit.cluster import ADMIN_TOKEN
 from tests.kit.scene import Scene
 from tests.kit.waiting import eventually
 from tests.test_kills import Doomed, Lock
 
 MIB = 2**20
-CONNECTIONS, IN_HAND, SLOW_S = 300, 20, 3
+CONNECTIONS, IN_HAND, WAITERS, UNANSWERED, FEW, SLOW_S = 300, 20, 40, 10, 2, 3
 # Sizes are tried as they stand. Counts and waits that would take a test too long are lowered.
 CAPPED = f"""
 import resource, runpy
 resource.setrlimit(resource.RLIMIT_DATA, ({640 * MIB},) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+from core import database
+from dispatch.pool import contest
 from server.http import connections
+from server.live import acks, requests, sessions, watchers
 from server.pressure import load
 connections.MAX_CONNECTIONS, connections.IDLE_S = {CONNECTIONS}, {SLOW_S}
-load.MAX_IN_HAND = {IN_HAND}
+load.MAX_IN_HAND, database.MAX_WAITERS = {IN_HAND}, {WAITERS}
+requests.MAX_UNANSWERED, watchers.MAX_WATCHERS = {UNANSWERED}, 0
+contest.LONGEST_LINE = acks._MOST_WAITING = sessions.MAX_PER_CALLER = {FEW}
 runpy.run_module("server.cli", run_name="__main__")
 """
 POST = f"POST /v1/cities HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {ADMIN_TOKEN}\r\n"
@@ -104,6 +110,39 @@ async def too_many_at_once(raw, cluster):
     raw.hang_up()
 
 
+async def too_many_polls(cluster, customer, booking):
+    path = f"/v1/bookings/{booking['id']}/progress"
+    seen = {"If-None-Match": (await customer.request("GET", path)).headers["ETag"]}
+    assert (await customer.request("GET", f"{path}?wait=120", headers=seen)).status == 304
+
+    lock = await Lock.take(cluster, "LOCK TABLE bookings")
+    polls = [asyncio.create_task(customer.request("GET", path)) for _ in range(WAITERS + 1)]
+    first = await next(asyncio.as_completed(polls))
+    await lock.release()
+    await asyncio.gather(*polls)
+    assert (first.status, first.body["detail"][:20]) == (503, "Too many are waiting")
+
+
+async def too_much_on_sockets(merchant, booking):
+    """The messages of one frame are all taken before any is worked on."""
+    app, worker = await merchant.connect(), await merchant.workers[0].connect()
+    for sender, message, most, words in [
+        (app, {"type": "confirm"}, UNANSWERED, "requests await their answers"),
+        (app, {"type": "grab"}, FEW, "grabs are waiting"),
+        (worker, {"type": "ack", "version": 1}, FEW, "acks are waiting"),
+    ]:
+        sender.messages.clear()
+        await sender.send(*[message | {"booking_id": booking["id"]}] * (most + 1))
+        answers = 1 if sender is worker else most + 1
+        await eventually(lambda one=sender, n=answers: len(one.heard("result")) == n)
+        [refused] = [one for one in sender.heard("result") if one.get("code") == "rate_limited"]
+        assert words in refused["detail"]
+
+    extra = await App.open(merchant.node)
+    await extra.send({"type": "hello", "token": merchant.token})
+    assert await extra.closed() == 4002
+
+
 async def test_a_node_refuses_what_is_past_its_limits_and_serves_on(cluster):
     node = await Doomed.start(cluster, ("-c", CAPPED))
     scene, raw, slow = await Scene.on(node), Raw(node), Raw(node)
@@ -118,6 +157,9 @@ async def test_a_node_refuses_what_is_past_its_limits_and_serves_on(cluster):
         for frame in ("x" * (MAX_FRAME_BYTES + 1), "[" * 100_000, f"[{'{},' * 1000}{{}}]"):
             await app.ws.send_str(frame)
         await eventually(lambda: [one["code"] for one in app.heard("result")] == ["invalid"] * 3)
+        booking = await scene.book("16:00")
+        await too_much_on_sockets(merchant, booking)
+        await too_many_polls(cluster, scene.customer, booking)
         await too_many_at_once(raw, cluster)
         assert await answer(never_ending) is None
 

@@ -4,6 +4,7 @@ from ipaddress import ip_network
 
 import pytest
 
+from core.settings import Settings
 from server.http.clients import behind
 from server.pressure import rates
 from tests.kit.caller import Caller
@@ -57,6 +58,13 @@ async def test_nodes_share_a_callers_limit_over_http_and_sockets(scene, cluster)
     await begin_minute(scene, "08:20", other)
     assert await app.tries("confirm", booking) == "ok"
     assert len(await eventually(lambda: alerts(scene))) == 1
+
+
+async def test_outside_a_sandbox_the_limits_are_on_from_the_start(cluster):
+    meters, usual = (await cluster.start_node(sandbox=False)).parts.rates.meters, Settings()
+    for name, meter in meters.items():
+        assert (meter.most, meter.refuses) == (getattr(usual, f"{name}_per_minute"), True)
+    assert all(meters[name].most for name in ("caller", "staff", "stranger", "sign_in"))
 
 
 async def test_a_node_keeps_a_limit_without_redis_and_may_only_alert(scene, cluster):
