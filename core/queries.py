@@ -48,7 +48,13 @@ class Query(Generic[T]):
 
 
 async def read_together(conn: Conn, *queries: Query[Any]) -> None:
-    """All see the database as it was when the first began, even if that waits for a lock."""
+    """All see the database as it was when the first began, even if that waits for a lock.
+
+    The only arrays that asyncpg is sure to decode here are those of text and of rows.
+    """
+    if len(queries) == 1:
+        await queries[0].read(conn)
+        return
     sql = _reading(tuple(query.sql for query in queries))
     [found] = await conn.fetch(sql, *(arg for query in queries for arg in query.args))
     for query, rows in zip(queries, found, strict=True):

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from core.actors import Actor
 from core.database import Conn
+from core.queries import Query
 from core.refusals import Code, Refusal, not_found
 from core.settings import Settings
 from core.transactions import Tx
@@ -25,12 +26,14 @@ Outcome = Booking | Refusal
 # One for all losers. It is handed over as an answer and never raised, so it gathers no traceback.
 TAKEN = Refusal(Code.TAKEN)
 
+# asyncpg decodes an array within a row only once it has met the type as a column: hence the last.
 _LOCK = f"""
     SELECT booking.row, merchant.row,
         CASE WHEN booking.row IS NULL
              THEN NOT EXISTS (SELECT FROM bookings WHERE id = asked.booking_id) END,
         CASE WHEN merchant.row IS NULL
-             THEN NOT EXISTS (SELECT FROM merchants WHERE id = asked.merchant_id) END
+             THEN NOT EXISTS (SELECT FROM merchants WHERE id = asked.merchant_id) END,
+        null::float8[]
     FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked(booking_id, merchant_id, n)
     LEFT JOIN LATERAL (SELECT ({BOOKINGS.columns}) AS row FROM bookings
                        WHERE id = asked.booking_id FOR NO KEY UPDATE {{skip}}) booking ON true
@@ -128,8 +131,7 @@ async def grab_many(tx: Tx, grabs: list[Grab], *, wait: bool = False) -> list[Ou
     if not contested:
         return [one for one in found if not isinstance(one, _Locked)]
     # Not in the statement that locks: it may have begun before the locks' last holder ended.
-    diaries = await read_diaries(tx.conn, (one.period for one in contested), tx.now())
-    unconfirmed = await count_unconfirmed(tx.conn, list({one.merchant.id for one in contested}))
+    diaries, unconfirmed = await read_standing(tx.conn, [one.period for one in contested], tx.now())
 
     outcomes: list[Outcome | None] = []
     changes: list[Change] = []
@@ -155,8 +157,12 @@ async def grab_many(tx: Tx, grabs: list[Grab], *, wait: bool = False) -> list[Ou
     return outcomes
 
 
-async def count_unconfirmed(conn: Conn, merchant_ids: list[str]) -> dict[str, int]:
-    return {row[0]: row[1] for row in await conn.fetch(_UNCONFIRMED, merchant_ids)}
+async def read_standing(
+    conn: Conn, periods: list[Period], now: datetime
+) -> tuple[dict[Period, list[Diary]], dict[str, int]]:
+    """The merchants' diaries, and how many grabs each has yet to confirm."""
+    counts = Query(lambda *row: row, _UNCONFIRMED, list({one.merchant_id for one in periods}))
+    return await read_diaries(conn, periods, now, counts), dict(counts.rows)
 
 
 async def _lock(tx: Tx, grabs: list[Grab], wait: bool) -> list[_Locked | Outcome | None]:
@@ -166,7 +172,8 @@ async def _lock(tx: Tx, grabs: list[Grab], wait: bool) -> list[_Locked | Outcome
         [grab.merchant_id for grab in grabs],
     )
     found: list[_Locked | Outcome | None] = []
-    for grab, (booking_row, merchant_row, no_booking, no_merchant) in zip(grabs, rows, strict=True):
+    for grab, row in zip(grabs, rows, strict=True):
+        booking_row, merchant_row, no_booking, no_merchant, _ = row
         if no_booking or no_merchant:
             found.append(not_found("booking" if no_booking else "merchant"))
         elif booking_row is None:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core.database import Conn
 from core.geo import Location
+from core.queries import Query, read_together
 from dispatch.schedule.crews import Diary, Slot
 from dispatch.shops.workers import Worker
 
 # A worker's reservations never overlap, so of those that start before the period only the last
 # can reach into it. That one and the first after it are also the two that travel depends on.
 # A job that overruns is listed once more, as ending now or, for a day after, when it was finished.
-# That part is written to fit the index `reservations_overrunning`.
+# That part is written and ordered so that only the index `reservations_overrunning` fits it.
 _DIARIES = """
     SELECT asked.n, w.id, w.merchant_id, w.name, w.phone, w.skills, w.hours, w.active,
         ARRAY(
@@ -28,7 +29,7 @@ _DIARIES = """
             (SELECT (booking_id, starts_at, coalesce(late_finish, $4::timestamptz), lat, lng)
              FROM reservations WHERE worker_id = w.id AND (under_way OR late_finish IS NOT NULL)
              AND coalesce(late_finish, 'infinity') > asked.first - interval '1 day'
-             AND ends_at < $4)),
+             AND ends_at < $4 ORDER BY coalesce(late_finish, 'infinity'))),
         ARRAY(SELECT (starts_at, ends_at) FROM leaves
               WHERE worker_id = w.id AND ends_at > asked.first AND starts_at < asked.last)
     FROM unnest($1::text[], $2::timestamptz[], $3::timestamptz[])
@@ -44,18 +45,18 @@ class Period(NamedTuple):
 
 
 async def read_diaries(
-    conn: Conn, periods: Iterable[Period], now: datetime | None
+    conn: Conn, periods: Iterable[Period], now: datetime | None, *along: Query[Any]
 ) -> dict[Period, list[Diary]]:
-    """One statement for all. To reserve on the strength of it, hold the merchants' locks.
+    """One statement for all, and for `along`. To reserve by it, hold the merchants' locks.
 
     With no `now`, they are as planned, whatever has overrun.
     """
     found: dict[Period, list[Diary]] = {period: [] for period in periods}
-    if not found:
+    if not (found or along):
         return found
-    in_order = list(found.values())
-    rows = await conn.fetch(_DIARIES, *zip(*found, strict=True), now)
-    for n, *worker, reserved, leave in rows:
+    in_order, columns = list(found.values()), list(zip(*found, strict=True)) or [(), (), ()]
+    await read_together(conn, asked := Query(lambda *row: row, _DIARIES, *columns, now), *along)
+    for n, *worker, reserved, leave in asked.rows:
         slots = [Slot(id, start, end, Location(lat, lng)) for id, start, end, lat, lng in reserved]
         in_order[n - 1].append(Diary(Worker(*worker), slots, leave))
     return found

@@ -11,12 +11,12 @@ from core.paging import Paging
 from core.settings import Settings
 from dispatch.bookings.booking import BOOKINGS, Booking, State
 from dispatch.pool.candidates import Candidate
-from dispatch.pool.grab import count_unconfirmed
+from dispatch.pool.grab import read_standing
 from dispatch.pool.head_start import opens_at
 from dispatch.pool.offers import is_eligible, is_invited
 from dispatch.pool.planning.rules import patience
 from dispatch.schedule.crews import Diary, has_crew, obstacle
-from dispatch.schedule.diaries import Period, read_diaries
+from dispatch.schedule.diaries import Period
 from dispatch.shops.merchants import MERCHANTS, Merchant
 
 Reason = Literal[
@@ -66,8 +66,7 @@ async def explain(
     b = await BOOKINGS.get(conn, id)
     page = await MERCHANTS.page(conn, paging, {"city_id = {}": b.city_id})
     periods = {Period(m.id, b.starts_at, b.ends_at): m for m in page.items}
-    diaries = await read_diaries(conn, periods, now)
-    unconfirmed = await count_unconfirmed(conn, [m.id for m in page.items])
+    diaries, unconfirmed = await read_standing(conn, list(periods), now)
     if b.state == "grabbed" and b.merchant_id in unconfirmed:
         unconfirmed[b.merchant_id] -= 1
     items = [

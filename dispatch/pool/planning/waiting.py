@@ -5,11 +5,11 @@ from datetime import datetime
 from core.database import Conn
 from core.settings import Settings
 from dispatch.bookings.booking import BOOKINGS, UNFINISHED, Booking
-from dispatch.pool.grab import count_unconfirmed
+from dispatch.pool.grab import read_standing
 from dispatch.pool.planning.questions import MAX_JOBS, LiveProblem, Roster
 from dispatch.pool.planning.rules import is_open_to, patience, takes_assignments
 from dispatch.schedule.crews import has_crew
-from dispatch.schedule.diaries import Period, read_diaries
+from dispatch.schedule.diaries import Period
 from dispatch.shops.merchants import MERCHANTS, Merchant
 
 _BOOKINGS_PER_READ = 100
@@ -73,8 +73,7 @@ async def _add_rosters(conn: Conn, problem: LiveProblem, merchants: list[Merchan
     last = max(b.ends_at for b in problem.bookings)
     for n in range(0, len(merchants), _MERCHANTS_PER_READ):
         some = {Period(m.id, first, last): m for m in merchants[n : n + _MERCHANTS_PER_READ]}
-        diaries = await read_diaries(conn, some, problem.now)
-        unconfirmed = await count_unconfirmed(conn, [m.id for m in some.values()])
+        diaries, unconfirmed = await read_standing(conn, list(some), problem.now)
         for period, merchant in some.items():
             room = problem.settings.max_unconfirmed - unconfirmed[merchant.id]
             if room > 0 and diaries[period]:

@@ -64,6 +64,15 @@ async def test_past_the_cut_off_a_customer_can_still_correct_the_door_but_not_th
     assert await scene.admin.tries("address", booking, address=address(scene, 3)) == "ok"
 
 
+async def test_a_booking_whose_door_was_corrected_past_the_cut_off_can_be_grabbed(scene):
+    merchant = await scene.add_merchant()
+    booking = await scene.confirmed(await scene.add_merchant(), "10:00", day=0)
+    await scene.customer.do("address", booking, address=address(scene, 0.3))
+    await scene.admin.do("release", booking)
+
+    assert await merchant.tries("grab", booking) == "ok"
+
+
 async def test_corrections_past_the_cut_off_are_measured_from_where_the_address_then_stood(scene):
     booking = await scene.confirmed(await scene.add_merchant(), "13:00", day=0)
 
