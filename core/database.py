@@ -140,6 +140,7 @@ class Table(Generic[S]):
         self._row = row
         self._noun = noun
         self.columns = ", ".join(row.__struct_fields__)
+        self.inserting = inserting(name, row)
         self._places = ", ".join(f"${n + 1}" for n in range(len(row.__struct_fields__)))
 
     def query(self, clause: str, *args: object) -> Query[S]:
@@ -168,7 +169,7 @@ class Table(Generic[S]):
 
     async def insert_all(self, conn: Conn, rows: list[S]) -> None:
         """In one statement. The rows travel as JSON, so no field may hold JSON text itself."""
-        await conn.execute(inserting(self._name), as_json(rows))
+        await conn.execute(self.inserting, as_json(rows))
 
     async def update(self, conn: Conn, row: S) -> None:
         """Write a row that the caller has locked. Its first field is its id."""
@@ -176,9 +177,11 @@ class Table(Generic[S]):
         await conn.execute(sql, *msgspec.structs.astuple(row))
 
 
-def inserting(table: str) -> str:
-    """The statement that inserts whole rows, given as JSON in `$1`."""
-    return f"INSERT INTO {table} SELECT * FROM json_populate_recordset(null::{table}, $1)"
+def inserting(table: str, row: type[Struct]) -> str:
+    """The statement that inserts rows, given as JSON in `$1`."""
+    columns = ", ".join(row.__struct_fields__)
+    given = f"json_populate_recordset(null::{table}, $1)"
+    return f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {given}"
 
 
 def where(conditions: Mapping[str, object]) -> tuple[str, list[object]]:

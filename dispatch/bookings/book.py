@@ -4,6 +4,8 @@ import secrets
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from core.actors import SYSTEM, Actor
 from core.fields import Id, Input, Money, Note, Time, utc
 from core.geo import Location
@@ -183,7 +185,7 @@ async def enter(tx: Tx, actor: Actor, b: Booking, coupon_id: str | None, points:
     tenders = await read_tenders(tx.conn, b.customer_id, coupon_id, points, lock=True)
     priced, _ = price([Item(b.service_id, b.category, b.price, is_direct)], tenders, tx.now())
     charge = await open_sale(tx, b.id, b.customer_id, b.city_id, b.category, priced)
-    return creation(actor, b, charge)
+    return replace(creation(actor, b, charge), new_charge=charge)
 
 
 def creation(actor: Actor, b: Booking, charge: Charge) -> Change:

@@ -10,12 +10,13 @@ from core.queries import XID, write_together
 from core.transactions import INSERT_OUTBOX, Tx
 from dispatch.bookings.booking import BOOKINGS, Booking
 from dispatch.bookings.events import BOOKING_EVENT
-from dispatch.bookings.footprint import hour_holds, reservations
-from dispatch.bookings.history import history_row
+from dispatch.bookings.footprint import Reservation, hour_holds, reservations
+from dispatch.bookings.history import HISTORY, history_row
 from dispatch.bookings.news import BOOKING_CHANGED, BookingNews, news_of
 from dispatch.bookings.states import Change
 from dispatch.schedule.capacity import INSERT_HOLDS, swap_holds
 from dispatch.schedule.pushes import Push, next_attempt, recording
+from ledger.money.charges import CHARGES
 from ledger.money.sales import raise_price
 
 T = TypeVar("T")
@@ -29,7 +30,7 @@ _INSERT = f"""INSERT INTO bookings ({BOOKINGS.columns})
               SELECT {BOOKINGS.columns.removesuffix("xid")} {XID}
               FROM json_populate_recordset(null::bookings, $1)"""
 _UPDATE = (files(__package__) / "save.sql").read_text("utf-8")
-_INSERT_HISTORY, _INSERT_RESERVATIONS = inserting("booking_history"), inserting("reservations")
+_INSERT_RESERVATIONS = inserting("reservations", Reservation)
 
 
 async def save(tx: Tx, *changes: Change) -> Booking:
@@ -58,9 +59,10 @@ async def save(tx: Tx, *changes: Change) -> Booking:
             [(one.worker_id, one.starts_at) for one in freed],
         )
     writes: dict[str, Sequence[object]] = {
+        CHARGES.inserting: [change.new_charge for change in changes if change.new_charge],
         _INSERT: [after for before, after in ends if before is None],
         _UPDATE: [after for before, after in ends if before is not None],
-        _INSERT_HISTORY: [history_row(change) for change in changes],
+        HISTORY.inserting: [history_row(change) for change in changes],
         _INSERT_RESERVATIONS: list(reserved),
         INSERT_HOLDS: list(held_hours),
         **recording(tx, pushes),

@@ -10,6 +10,7 @@ from core.actors import Actor
 from core.refusals import Code, Refusal
 from dispatch.bookings.booking import Booking, State
 from dispatch.schedule.pushes import Cause
+from ledger.money.charges import Charge
 
 Action = Literal[
     "create",
@@ -88,6 +89,8 @@ class Change(Struct):
     at: datetime
     reason: str | None = None
     happened_at: datetime | None = None
+    new_charge: Charge | None = None
+    """One that is stored with the booking that this change creates."""
 
 
 def allows(booking: Booking, action: Action) -> bool:

@@ -15,7 +15,6 @@ from core.refusals import Code, Refusal
 from core.transactions import Tx
 from ledger.directory.cities import CITIES
 
-INSERT_HOLDS = inserting("hour_holds")
 _HOUR = timedelta(hours=1)
 
 
@@ -37,6 +36,9 @@ class HourHold(Struct, frozen=True):
     starts_at: datetime
     city_id: str
     category: str
+
+
+INSERT_HOLDS = inserting("hour_holds", HourHold)
 
 
 def clock_hour(time: datetime, timezone: str) -> datetime:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from core.database import Table, inserting
+from core.database import Table
 from core.tallies import Tally
 from core.transactions import Tx
 
@@ -62,7 +62,6 @@ class Ack(NamedTuple):
 
 PUSHES = Table("pushes", Push, "push")
 ONE_PUSH = "WHERE booking_id = $1 AND version = $2 AND worker_id = $3"
-_INSERT = inserting("pushes")
 # The arrays repeat the join, so that no plan reads every unanswered push.
 _SUPERSEDE = """
     WITH new AS (SELECT * FROM json_populate_recordset(null::pushes, $1))
@@ -87,7 +86,7 @@ def recording(tx: Tx, pushes: list[Push]) -> dict[str, list[Push]]:
         tx.set_timer(RETRY_DUE, push.key, push.next_at)
     if pushes:
         PUSH_EVENTS.add_on_commit(tx, "sent", len(pushes))
-    return {_SUPERSEDE: pushes, _INSERT: pushes}
+    return {_SUPERSEDE: pushes, PUSHES.inserting: pushes}
 
 
 async def acknowledge(tx: Tx, acks: list[Ack]) -> None:

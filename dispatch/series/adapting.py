@@ -50,7 +50,6 @@ async def adapt(
             place = NewAddress(address=address, repool_if_needed=True, reason=_WHY)
             b = await readdress(tx, actor, b.id, place)
         if note is not UNSET and note != b.note:
-            await tx.conn.execute("UPDATE bookings SET note = $2 WHERE id = $1", b.id, note)
             b = await save(tx, step(b, "readdress", actor, tx.now(), _WHY, note=note))
         # Last, since any other change would end a move that waits for its worker's answer.
         if start != b.starts_at:

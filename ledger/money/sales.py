@@ -33,9 +33,9 @@ async def read_tenders(
 async def open_sale(
     tx: Tx, order_id: str, customer_id: str, city_id: str, category: str, price: Price
 ) -> Charge:
+    """The caller stores it, together with its order."""
     charge = Charge(new_id("chg"), order_id, "service", customer_id, price.price, city_id, category)
     await spend_tenders(tx, charge, price)
-    await CHARGES.insert(tx.conn, charge)
     return charge
 
 
