@@ -125,8 +125,9 @@ class Route:
                 request, self.hints["body"], self.max_body_bytes
             )
 
-        # The others answer from memory, or wait in a line with a bound of its own.
-        if "tx" not in self.hints and "conn" not in self.hints:
+        # A cached catalogue still reads its prices. The others answer from memory, or wait in a
+        # line with a bound of its own.
+        if "tx" not in self.hints and "conn" not in self.hints and not self.is_catalogue:
             return await self._run(node, key, given)
         with node.load.handling():
             return await self._run(node, key, given)

@@ -53,7 +53,7 @@ async def test_reports_and_the_catalogue_are_shed_while_bookings_go_on(scene, mo
     async with AsyncExitStack() as readers:
         for _ in range(_SHARES["reads"][0]):
             await readers.enter_async_context(node.reads.connection(60))
-        waiting = asyncio.create_task(scene.customer.get("/v1/bookings"))
+        waiting = asyncio.create_task(scene.customer.get("/v1/front-page"))
         await eventually(lambda: node.load.is_overloaded)
         assert (await scene.admin.get("/readyz"))["status"] == "ready"
     await waiting
