@@ -41,6 +41,9 @@ class _EachForItself:
             self._tasks += 1
             self._background.spawn(self._run())
 
+    def is_racing(self) -> bool:
+        return self._tasks > 0
+
     async def _run(self) -> None:
         while self._waiting:
             grab, answer = self._waiting.popleft()

@@ -53,6 +53,9 @@ class Referee(Protocol):
     def enter(self, grab: Grab, answer: Answer) -> None:
         """`answer` is called once, within `ANSWER_WITHIN_S` or little more."""
 
+    def is_racing(self) -> bool:
+        """Whether any grab awaits its answer."""
+
 
 class _Contender(Struct):
     grab: Grab
@@ -105,6 +108,9 @@ class Contest:
             line.waiting.append(contender)
         else:
             answer(Refusal(Code.RATE_LIMITED, "Too many grabs are waiting for this booking."))
+
+    def is_racing(self) -> bool:
+        return bool(self._lines)
 
     def _advance(self, line: _Line, offer: Booking | None = None) -> None:
         line.pause = None

@@ -64,9 +64,10 @@ def tune_process() -> None:
     with suppress(ValueError, OSError):
         _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    # Nearly all garbage here is freed by reference counting, and a full pass stalls every socket.
+    # A pass stalls every socket, and nearly all garbage here is freed by reference counting. So
+    # the young generations stay small, and a full pass waits for millions of new objects.
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(2000, 1, 1000)
 
 
 async def _accompany(work: Coroutine[None, None, None], stop: asyncio.Future[float]) -> None:

@@ -3,16 +3,16 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from server.http.connections import bound_connections
+from server.config import Config
+from server.http.connections import Acceptor
 from server.http.sibling_metrics import gather_metrics
 from server.node import Node
 
-BACKLOG = 4096
 FINISH_WITHIN_S = 15.0
 # For the request on a connection that has only just been accepted.
 _ARRIVAL_S = 0.25
@@ -41,15 +41,16 @@ async def listening(app: web.Application, node: Node) -> AsyncIterator[str]:
         app.middlewares.append(gather_metrics(config.place))
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
-    bound_connections(runner)
     try:
-        protocol, server = await _listen(runner, node)
+        assert runner.server is not None
+        listeners = await _bind(runner, config)
+        acceptor = Acceptor(listeners, runner.server, node.referee.is_racing)
         node.is_serving = True
         try:
-            yield _url(config.host, server.sockets[0].getsockname()[1])
+            yield _url(config.host, listeners[0].getsockname()[1])
         finally:
             node.is_serving = False
-            await _stop_listening(server, protocol)
+            await acceptor.close()
             node.watchers.close()
             if config.drain_notice_s:
                 await asyncio.sleep(_ARRIVAL_S)
@@ -63,28 +64,15 @@ async def listening(app: web.Application, node: Node) -> AsyncIterator[str]:
         await runner.cleanup()
 
 
-async def _listen(runner: web.AppRunner, node: Node) -> tuple[web.Server, asyncio.Server]:
-    config, protocol, loop = node.config, runner.server, asyncio.get_running_loop()
-    assert protocol is not None
+async def _bind(runner: web.AppRunner, config: Config) -> list[socket.socket]:
     if place := config.place:
         await web.UnixSite(runner, place.private_sockets[place.number]).start()
-        return protocol, await loop.create_server(protocol, sock=place.listener, backlog=BACKLOG)
-    return protocol, await loop.create_server(protocol, config.host, config.port, backlog=BACKLOG)
-
-
-async def _stop_listening(server: asyncio.Server, protocol: web.Server) -> None:
-    """Connections in the kernel's queue are taken too: closing on them would reset them."""
-    listeners = [socket.fromfd(one.fileno(), one.family, one.type) for one in server.sockets]
-    server.close()
-    queued = []
-    for listener in listeners:
-        listener.setblocking(False)
-        with listener, suppress(OSError):
-            for _ in range(BACKLOG):
-                queued.append(listener.accept()[0])
-    for connection in queued:
-        with suppress(OSError):
-            await asyncio.get_running_loop().connect_accepted_socket(protocol, connection)
+        return [place.listener]
+    # It binds every address that the host's name stands for.
+    loop, host, port = asyncio.get_running_loop(), config.host, config.port
+    server = await loop.create_server(asyncio.Protocol, host, port, start_serving=False)
+    with closing(server):
+        return [socket.fromfd(one.fileno(), one.family, one.type) for one in server.sockets]
 
 
 def _url(host: str, port: int) -> str:

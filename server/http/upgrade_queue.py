@@ -1,0 +1,71 @@
+"""New sockets wait here, at almost no cost, and are let in one at a time between other work."""
+
+import asyncio
+import socket
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from core.background import Background
+from server.pressure.load import SHED
+
+# An app gives up after 10 s, and greeting one that has gone would be wasted.
+UPGRADE_WITHIN_S = 8
+# Sockets give way to grabs for this long at a stretch, and for at most half of the time.
+_GIVE_WAY_S = 0.03
+_LOOK_EVERY_S = 0.001
+
+_BUSY = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 5\r\nContent-Length: 0\r\n\r\n"
+
+
+def hang_up_busy(connection: socket.socket, kind: str) -> None:
+    SHED.labels(kind).inc()
+    with connection, suppress(OSError):
+        connection.send(_BUSY)
+        # Closing on unread bytes would reset the connection, and the answer might be lost.
+        connection.recv(65536)
+
+
+class UpgradeQueue:
+    def __init__(
+        self,
+        let_in: Callable[[socket.socket], None],
+        is_racing: Callable[[], bool],
+        background: Background,
+    ) -> None:
+        self._let_in = let_in
+        self._is_racing = is_racing
+        self._background = background
+        self._waiting: deque[tuple[socket.socket, float]] = deque()
+        self._is_working = False
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def add(self, connection: socket.socket) -> None:
+        self._waiting.append((connection, time.monotonic() + UPGRADE_WITHIN_S))
+        if not self._is_working:
+            self._is_working = True
+            self._background.spawn(self._work_through())
+
+    def turn_all_away(self) -> None:
+        while self._waiting:
+            hang_up_busy(self._waiting.popleft()[0], "sockets")
+
+    async def _work_through(self) -> None:
+        spare_s = 0.0
+        while self._waiting:
+            began = time.monotonic()
+            if spare_s > 0 and self._is_racing():
+                await asyncio.sleep(_LOOK_EVERY_S)
+                spare_s -= time.monotonic() - began
+                continue
+            connection, deadline = self._waiting.popleft()
+            if began < deadline:
+                self._let_in(connection)
+            else:
+                hang_up_busy(connection, "sockets")
+            await asyncio.sleep(0)
+            spare_s = min(spare_s + time.monotonic() - began, _GIVE_WAY_S)
+        self._is_working = False
