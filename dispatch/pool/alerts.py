@@ -17,7 +17,7 @@ from core.settings import LiveSettings
 from dispatch.bookings.booking import Booking
 from dispatch.pool.mirror import Mirror
 from dispatch.pool.offers import is_eligible
-from dispatch.schedule.crews import Need, has_crew
+from dispatch.schedule.crews import has_crew
 from dispatch.schedule.diaries import Period, read_diaries
 
 # An alert is a courtesy beside the offer itself, so under load it gives way: it takes at most
@@ -29,6 +29,7 @@ _MOST_WAITING = 2000
 # A pair is one offer and one merchant.
 _PAIRS_PER_ROUND = 50_000
 _PAIRS_PER_READ = 2000
+_PAIRS_PER_TURN = 100
 _MERCHANTS_PER_READ = 100
 _OFFERS_PER_MERCHANT = 250
 # Offers share one read of a merchant's diaries, if they start this close together.
@@ -120,23 +121,32 @@ class Alerts:
         periods = [Period(id, some[0].starts_at, max(b.ends_at for b in some)) for id, some in lot]
         async with self._database.connection(5) as conn:
             diaries = await read_diaries(conn, periods, mirror.clock.now())
-        settings, now = self._settings.current, mirror.clock.now()
-        needs: dict[str, Need] = {id: b.need for id, b in offers.items() if self._is_open(b)}
+        needs = {id: b.need for id, b in offers.items() if self._is_open(b)}
         able: dict[str, list[str]] = {id: [] for id in needs}
+        settings, unyielded = self._settings.current, 0
         for period, (id, some) in zip(periods, lot, strict=True):
             merchant, roster = mirror.merchants[id], diaries[period]
-            # Time alone changes only a shop that has terms.
-            is_same = merchant_changes == mirror.merchant_changes and merchant.shop_terms is None
             for offer in some:
-                if (
-                    (need := needs.get(offer.id))
-                    and has_crew(roster, merchant, need, settings)
-                    and (is_same or is_eligible(offer, merchant, now))
-                ):
+                if (need := needs.get(offer.id)) and has_crew(roster, merchant, need, settings):
                     able[offer.id].append(id)
+            # The busier the node, the longer this takes, and so the longer the rest after it.
+            if (unyielded := unyielded + len(some)) >= _PAIRS_PER_TURN:
+                unyielded = 0
+                await asyncio.sleep(0)
         for offer_id, merchant_ids in able.items():
-            if merchant_ids:
-                self._tell(offer_id, merchant_ids)
+            self._tell_eligible(offers[offer_id], merchant_ids, merchant_changes)
+
+    def _tell_eligible(self, offer: Booking, ids: list[str], merchant_changes: int) -> None:
+        """Time alone changes only a shop that has terms."""
+        mirror, now = self._mirror, self._mirror.clock.now()
+        is_same = merchant_changes == mirror.merchant_changes
+        eligible = [
+            one.id
+            for one in map(mirror.merchants.__getitem__, ids)
+            if (is_same and one.shop_terms is None) or is_eligible(offer, one, now)
+        ]
+        if eligible and self._is_open(offer):
+            self._tell(offer.id, eligible)
 
     def _is_open(self, offer: Booking) -> bool:
         return self._mirror.offers.get(offer.id) is offer

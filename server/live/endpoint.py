@@ -24,6 +24,7 @@ from server.live.sessions import Session, Sessions
 from server.live.wire import FORMATS, JSON, Close, Format, Message
 
 HELLO_WITHIN_S = 10
+ECHO_WITHIN_S = 1
 MAX_SOCKETS = 50_000
 MAX_REF_LENGTH = 1000
 # Frames between the stated limit and this one are read, so that the app can be told why not.
@@ -32,6 +33,8 @@ _CUT_OFF_BYTES = 16 * 1024 * 1024
 _SEND_BUFFER_BYTES = 64 * 1024
 _MESSAGES_PER_TURN = 100
 
+_DATA = WSMsgType.BINARY, WSMsgType.TEXT
+_ENDINGS = WSMsgType.CLOSE, WSMsgType.CLOSING, WSMsgType.CLOSED
 _PONG = Message("pong", Pong())
 
 
@@ -61,6 +64,7 @@ class Endpoint:
         format, wish = _negotiate(request), _wish(request)
         ws: web.WebSocketResponse[bool] = web.WebSocketResponse(
             protocols=[format.subprotocol],
+            timeout=ECHO_WITHIN_S,
             compress=False,
             autoping=False,
             decode_text=False,
@@ -80,6 +84,7 @@ class Endpoint:
         try:
             with suppress(ConnectionError):
                 await reader.read(ws)
+            await outlet.hear_echo()
         finally:
             del self._readers[outlet]
             outlet.abandon()
@@ -131,13 +136,16 @@ class _Reader:
     async def read(self, ws: "web.WebSocketResponse[bool]") -> None:
         no_hello = asyncio.get_running_loop().call_later(HELLO_WITHIN_S, self._close_if_anonymous)
         try:
-            async for frame in ws:
+            while True:
+                type, data, _ = await ws.receive()
                 if self._session is not None:
                     self._session.heard_at = time.monotonic()
-                if frame.type is WSMsgType.BINARY or frame.type is WSMsgType.TEXT:
-                    await self._read_frame(frame.type, frame.data)
-                elif frame.type is WSMsgType.PING:
-                    await self._outlet.pong(frame.data)
+                if type in _DATA:
+                    await self._read_frame(type, data)
+                elif type is WSMsgType.PING:
+                    await self._outlet.pong(data)
+                elif type in _ENDINGS:
+                    return
                 # Frames that are already buffered come without a pause for anyone else.
                 self._unyielded += 1
                 if self._unyielded >= _MESSAGES_PER_TURN:

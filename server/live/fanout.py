@@ -12,7 +12,6 @@ from dispatch.bookings.resend import Resend
 from dispatch.bookings.views import view
 from dispatch.pool.mirror import Heard, Mirror
 from dispatch.pool.offers import offer_of
-from server.live.feed import Feed
 from server.live.outgoing import Alert, BookingNews, Removal
 from server.live.sessions import Sessions
 from server.live.wire import Message
@@ -34,7 +33,6 @@ class Fanout:
         self._workers = sessions.by_role["worker"]
         self._mirror = mirror
         self._audience = sessions.audience
-        self._pools_of = sessions.pools_of
         self.on_offer: Callable[[Booking, list[str]], None] = lambda offer, merchant_ids: None
 
     def heard(self, heard: Heard) -> None:
@@ -57,14 +55,14 @@ class Fanout:
             session.own.tell(message, push.xid)
 
     def offer(self, booking: Booking, merchant_ids: list[str]) -> None:
-        connected, pools = self._audience(merchant_ids)
-        if connected:
-            Feed.tell_all(pools, Message("offer", offer_of(booking)))
+        audience = self._audience(merchant_ids)
+        if connected := audience.merchant_ids:
+            audience.tell(Message("offer", offer_of(booking)))
             _DELIVERIES.inc(len(connected))
             self.on_offer(booking, connected)
 
     def alert(self, booking_id: str, merchant_ids: list[str]) -> None:
-        self._tell_pools(merchant_ids, _alert(booking_id))
+        self._audience(merchant_ids).tell(_alert(booking_id))
 
     def _update_pools(self, booking: Booking, replaced: Booking | None) -> None:
         had = self._mirror.audience(replaced) if replaced else []
@@ -74,10 +72,7 @@ class Fanout:
             had = had and list(set(had).difference(has))
         if had:
             closed = Message("offer_closed", Removal(booking.id, booking.version))
-            self._tell_pools(had, closed)
-
-    def _tell_pools(self, merchant_ids: list[str], message: Message) -> None:
-        Feed.tell_all(self._pools_of(merchant_ids), message)
+            self._audience(had).tell(closed)
 
     def _tell_parties(self, booking: Booking) -> None:
         self._tell_booking(booking, Actor("customer", booking.customer_id))

@@ -1,10 +1,10 @@
 """One collection of one app: a snapshot first, and after it only what is newer."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 
 from core.background import Background, report
 from core.snapshots import Snapshot
-from server.live.outlet import MAX_UNSENT_BYTES, Outlet
+from server.live.outlet import MAX_UNSENT_BYTES, Crowd, Outlet
 from server.live.wire import Close, Message
 
 # The parts of a snapshot, and the transactions it reflects.
@@ -35,17 +35,6 @@ class Feed:
             self._held.append((message, xid))
             self._held_bytes += len(message[self._outlet.format])
 
-    @staticmethod
-    def tell_all(feeds: Iterable["Feed"], message: Message) -> None:
-        """For feeds whose snapshots come from memory, and so reflect no transaction."""
-        outlets = []
-        for feed in feeds:
-            if feed._held is None:
-                outlets.append(feed._outlet)
-            else:
-                feed.tell(message)
-        Outlet.send_to_all(outlets, message)
-
     def refresh(self, background: Background) -> None:
         self._is_stale = True
         if self._held is None and self._load is not None:
@@ -68,3 +57,18 @@ class Feed:
         held, self._held = self._held or [], None
         for message, xid in held:
             self.tell(message, xid)
+
+
+class Audience:
+    """The pools of some merchants. It is good until one of them comes, goes or is refreshed."""
+
+    def __init__(self, merchant_ids: list[str], pools: list[Feed]) -> None:
+        self.merchant_ids = merchant_ids
+        self.loading = [pool for pool in pools if pool._held is not None]
+        self._crowd = Crowd([pool._outlet for pool in pools if pool._held is None])
+
+    def tell(self, message: Message) -> None:
+        """A pool's snapshot comes from memory, so no transaction's news needs filtering out."""
+        self._crowd.send(message)
+        for pool in self.loading:
+            pool.tell(message)

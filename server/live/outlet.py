@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections import defaultdict
 from contextlib import suppress
+from itertools import chain
 
 from aiohttp import web
 from prometheus_client import Counter, Histogram
@@ -15,9 +16,9 @@ MAX_UNSENT_BYTES = 1024 * 1024
 _DRAINED_BYTES = 64 * 1024
 _DRAIN_WITHIN_S = 30
 _CLOSE_WITHIN_S = 5
-_SOCKETS_PER_TURN = 64
+_SOCKETS_PER_TURN = 100
 # However slow a pass is, a rest follows, or it would starve the requests that make the news.
-_LONGEST_REST_S = 0.04
+_LONGEST_REST_S = 0.02
 
 _CLOSED = Counter("doorstep_sockets_closed", "Sockets that the server closed", ["why"])
 _FRAMES = Counter("doorstep_socket_frames", "Frames flushed to sockets")
@@ -42,7 +43,7 @@ class Flusher:
     def frame(self, format: Format, messages: list[bytes]) -> bytes:
         """Most sockets of a pass have had the same news, so the last frame is kept for the next."""
         if messages != self._last_messages or format is not self._last_format:
-            self._last_messages, self._last_format = messages, format
+            self._last_messages, self._last_format = messages.copy(), format
             self._last_frame = format.frame(messages)
         return self._last_frame
 
@@ -54,8 +55,9 @@ class Flusher:
             for outlet in outlets[first : first + _SOCKETS_PER_TURN]:
                 outlet.flush()
 
-    async def _flush_and_rest(self, outlets: list["Outlet"]) -> None:
-        began = time.monotonic()
+    async def _flush_and_rest(self, groups: list[list["Outlet"]]) -> None:
+        began, distinct = time.monotonic(), {id(group): group for group in groups}
+        outlets = list(dict.fromkeys(chain.from_iterable(distinct.values())))
         await self._flush(outlets)
         _PASSES.observe(took := time.monotonic() - began)
         if len(outlets) > _SOCKETS_PER_TURN:
@@ -65,6 +67,7 @@ class Flusher:
 class Outlet:
     __slots__ = (
         "_flusher",
+        "_goodbye",
         "_is_prompt",
         "_queue",
         "_snapshot_bytes",
@@ -87,20 +90,15 @@ class Outlet:
         self._queue: list[bytes] = []
         self._snapshot_bytes = 0
         self._is_prompt = False
+        self._goodbye: asyncio.Task[None] | None = None
         self.format = format
         self.is_open = True
 
     def send(self, message: Message) -> None:
-        Outlet.send_to_all((self,), message)
-
-    @staticmethod
-    def send_to_all(outlets: Iterable["Outlet"], message: Message) -> None:
-        """This loop runs for every delivery, so it makes no call of ours for most."""
-        for outlet in outlets:
-            if outlet.is_open:
-                if not outlet._queue:
-                    outlet._flusher.paced.add(outlet)
-                outlet._queue.append(message[outlet.format])
+        if self.is_open:
+            if not self._queue:
+                self._flusher.paced.add([self])
+            self._queue.append(message[self.format])
 
     def answer(self, message: Message) -> None:
         if self.is_open:
@@ -130,7 +128,8 @@ class Outlet:
         self._is_prompt = False
         if not self._queue:
             return
-        frame, self._queue = self._flusher.frame(self.format, self._queue), []
+        frame = self._flusher.frame(self.format, self._queue)
+        self._queue.clear()  # A crowd may hold this very list.
         if self._ws.closed or self._transport.is_closing():
             self.abandon()
         elif self._keeps_up(len(frame)):
@@ -147,8 +146,15 @@ class Outlet:
     def close(self, code: Close) -> None:
         if self.is_open:
             _CLOSED.labels(code.name.lower()).inc()
-            self._flusher.background.spawn(self._say_goodbye(code))
+            self._goodbye = self._flusher.background.spawn(self._say_goodbye(code))
             self.abandon()
+
+    async def hear_echo(self) -> None:
+        """Call as soon as reading ends. An app that cannot echo a close may report it as 1006."""
+        if self._goodbye is not None:
+            # aiohttp sets this when its `close` wakes the reader, and takes it for the app's echo.
+            self._ws._closing = False
+            await asyncio.wait([self._goodbye])
 
     def abandon(self) -> None:
         """Send no more. A client that has stopped reading would keep a graceful close waiting."""
@@ -165,3 +171,21 @@ class Outlet:
     async def _say_goodbye(self, code: Close) -> None:
         reason = code.name.lower().replace("_", " ").encode()
         await self._ws.close(code=code, message=reason, drain=False)
+
+
+class Crowd:
+    """Outlets that get the same news, laid out so that a delivery costs one append."""
+
+    def __init__(self, outlets: list[Outlet]) -> None:
+        self._outlets = [outlet for outlet in outlets if outlet.is_open]
+        self._queues: defaultdict[Format, list[list[bytes]]] = defaultdict(list)
+        for outlet in self._outlets:
+            self._queues[outlet.format].append(outlet._queue)
+
+    def send(self, message: Message) -> None:
+        for format, queues in self._queues.items():
+            encoded = message[format]
+            for queue in queues:
+                queue.append(encoded)
+        if self._outlets:
+            self._outlets[0]._flusher.paced.add(self._outlets)

@@ -12,7 +12,7 @@ from core.background import Background
 from core.clock import Clock
 from core.languages import Wish
 from server.accounts.tokens import Grant
-from server.live.feed import Feed
+from server.live.feed import Audience, Feed
 from server.live.outlet import Outlet
 from server.live.snapshots import Snapshots
 from server.live.wire import Close, Message
@@ -22,6 +22,7 @@ DEAD_AFTER_S = 60
 MAX_PER_CALLER = 1000
 _REFRESHES_PER_SECOND = 2000
 _SWEPT_PER_TURN = 200
+_AUDIENCES_KEPT = 256
 
 _OPEN = Gauge("doorstep_sessions", "Signed-in sockets", ["role"])
 
@@ -53,7 +54,7 @@ class Sessions:
         self._all: set[Session] = set()
         # Role, then id. All staff of a role share the id "".
         self.by_role: defaultdict[str, dict[str, list[Session]]] = defaultdict(dict)
-        self._last_audience: tuple[list[str], list[str], list[Feed]] | None = None
+        self._audiences: dict[tuple[str, ...], Audience] = {}
         background.every(1, self._sweep)
 
     def has_room_for(self, actor: Actor) -> bool:
@@ -66,7 +67,6 @@ class Sessions:
         own = Feed(outlet, self.snapshots.own(actor, city_id))
         session = Session(outlet, grant, actor, city_id, pool, own, wish)
         self._all.add(session)
-        self._last_audience = None
         self.by_role[actor.role].setdefault(_filed_under(actor), []).append(session)
         _OPEN.labels(actor.role).inc()
         outlet.answer(Message("welcome", actor))
@@ -75,24 +75,26 @@ class Sessions:
 
     def remove(self, session: Session) -> None:
         self._all.remove(session)
-        self._last_audience = None
+        self._forget_audiences(session)
         of_role, id = self.by_role[session.actor.role], _filed_under(session.actor)
         of_role[id].remove(session)
         if not of_role[id]:
             del of_role[id]
         _OPEN.labels(session.actor.role).dec()
 
-    def audience(self, merchant_ids: list[str]) -> tuple[list[str], list[Feed]]:
-        """Those connected, and their pools. In a rush, offers tend to go where the last went."""
-        if self._last_audience is None or self._last_audience[0] != merchant_ids:
-            merchants = self.by_role["merchant"]
-            connected = [id for id in merchant_ids if id in merchants]
-            self._last_audience = merchant_ids.copy(), connected, self.pools_of(connected)
-        return self._last_audience[1:]
-
-    def pools_of(self, merchant_ids: list[str]) -> list[Feed]:
-        sessions_of = self.by_role["merchant"].get
-        return [session.pool for id in merchant_ids for session in sessions_of(id, ())]
+    def audience(self, merchant_ids: list[str]) -> Audience:
+        """Those who are connected. It is kept, since news tends to go where other news went."""
+        key = tuple(merchant_ids)
+        if audience := self._audiences.get(key):
+            return audience
+        merchants = self.by_role["merchant"]
+        connected = [id for id in merchant_ids if id in merchants]
+        audience = Audience(connected, [one.pool for id in connected for one in merchants[id]])
+        if len(self._audiences) >= _AUDIENCES_KEPT:
+            self._audiences.clear()
+        if not audience.loading:
+            self._audiences[key] = audience
+        return audience
 
     def digests(self) -> list[str]:
         return [session.grant.digest for session in self._all]
@@ -105,6 +107,7 @@ class Sessions:
 
     def refresh_pool(self, merchant_id: str) -> None:
         for session in self.by_role["merchant"].get(merchant_id, ()):
+            self._forget_audiences(session)
             session.pool.refresh(self._background)
 
     async def refresh_all(self) -> None:
@@ -114,7 +117,12 @@ class Sessions:
             if n % 100 == 0:
                 await asyncio.sleep(100 / _REFRESHES_PER_SECOND)
 
+    def _forget_audiences(self, changed: Session) -> None:
+        if changed.actor.role == "merchant":
+            self._audiences.clear()
+
     def _refresh(self, session: Session) -> None:
+        self._forget_audiences(session)
         session.pool.refresh(self._background)
         session.own.refresh(self._background)
 

@@ -65,10 +65,7 @@ class Message(dict[Format, bytes]):
     __slots__ = ("_value",)
 
     def __init__(self, type: str, body: msgspec.Struct) -> None:
-        self._value: dict[str, object] = {"type": type}
-        for name in body.__struct_fields__:
-            if (value := getattr(body, name)) is not msgspec.UNSET:
-                self._value[name] = value
+        self._value = {"type": type, **msgspec.to_builtins(body)}
 
     def __missing__(self, format: Format) -> bytes:
         encoded = self[format] = format.encode(self._value)
@@ -87,7 +84,7 @@ def _unpack(data: bytes) -> Any:
     raise Refusal(Code.INVALID, f"The frame is not readable MessagePack: {why}.")
 
 
-_packer = msgpack.Packer(default=msgspec.to_builtins)
+_packer = msgpack.Packer()
 
 JSON = Format(
     "doorstep.v1.json",

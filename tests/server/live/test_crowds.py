@@ -2,7 +2,7 @@
 
 import asyncio
 
-from server.live import sessions
+from server.live import endpoint, sessions
 from tests.kit.app import App
 from tests.kit.waiting import eventually
 
@@ -36,6 +36,22 @@ async def test_a_caller_with_too_many_sockets_is_told_busy(scene, monkeypatch):
     assert await extra.closed() == 4002
     for app in admitted:
         await app.caught_up()
+
+
+async def test_the_server_hangs_up_only_once_its_close_is_echoed(cluster, monkeypatch):
+    monkeypatch.setattr(endpoint, "ECHO_WITHIN_S", 60)
+    monkeypatch.setattr("server.live.outlet._CLOSE_WITHIN_S", 60)
+    node = await cluster.start_node()
+    ws = await node.http.ws_connect("/v1/ws", autoclose=False)
+    await ws.send_json([{"type": "hello", "token": "unknown"}])
+
+    assert (await ws.receive()).data == 4500
+    await node.admin.get("/readyz")
+    assert node.parts.sockets._readers
+    await ws.close()
+
+    assert ws.close_code == 4500
+    await eventually(lambda: not node.parts.sockets._readers)
 
 
 async def test_a_merchant_hears_that_it_was_suspended_and_approved(scene):
