@@ -40,11 +40,14 @@ async def adapt(
     tx: Tx,
     actor: Actor,
     b: Booking,
-    start: datetime,
+    start: datetime | None,
     address: Address | None,
     note: str | UnsetType | None,
 ) -> bool:
-    """Of a locked booking. Returns whether it could be done; if not, a part may have been."""
+    """Of a locked booking. Returns whether it could be done; if not, a part may have been.
+
+    A move that waits for its worker's answer gives way to `start`, also if that is the present one.
+    """
     try:
         if address:
             place = NewAddress(address=address, repool_if_needed=True, reason=_WHY)
@@ -52,7 +55,7 @@ async def adapt(
         if note is not UNSET and note != b.note:
             b = await save(tx, step(b, "readdress", actor, tx.now(), _WHY, note=note))
         # Last, since any other change would end a move that waits for its worker's answer.
-        if start != b.starts_at:
+        if start and start != (b.asked_start or b.starts_at):
             [price] = await prices_at(tx.conn, b, [start])
             time = NewTime(start=start, price=price, repool_if_needed=True, reason=_WHY)
             await reschedule(tx, actor, b.id, time)

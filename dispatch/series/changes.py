@@ -204,9 +204,9 @@ async def _keep(tx: Tx, actor: Actor, series: Series, change: SeriesChange, one:
     """Whether its booking serves. One that cannot, such as for another pass, is cancelled."""
     if (b := one.booking) is None:
         return False
-    if change.pass_id in (UNSET, b.pass_id) and await adapt(
-        tx, actor, b, one.start, change.address, change.note
-    ):
+    start = one.start if change.start or one.start != b.starts_at else None
+    has_its_pass = change.pass_id in (UNSET, b.pass_id)
+    if has_its_pass and await adapt(tx, actor, b, start, change.address, change.note):
         await TURNS.insert(tx.conn, Turn(series.id, one.planned, b.id))
         return True
     await _cancel(tx, actor, [b])

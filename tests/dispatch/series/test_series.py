@@ -155,6 +155,30 @@ async def test_a_change_keeps_the_bookings_and_their_merchant_where_it_can(mall)
     assert await mall.state(first) == "cancelled"
 
 
+async def test_under_ask_worker_a_held_visit_moves_once_its_worker_accepts(mall):
+    await mall.set(reschedule_policy="ask_worker")
+    series = await begin(mall)
+    path, worker = f"/v1/series/{series['id']}", mall.merchant.workers[0]
+    first = (await visits(mall, series))[mall.at("10:00", 1)]
+    await mall.merchant.do("confirm", await mall.merchant.do("grab", first))
+    old, new = first["start"], mall.at("14:00", 2)
+
+    async def start_and_asked(**change):
+        await mall.customer.put(path, **change)
+        booking = await mall.read(first)
+        return booking["start"], booking["move_request"] and booking["move_request"]["start"]
+
+    assert await start_and_asked(start=new) == (old, new)
+    assert await start_and_asked(every="fortnight") == (old, new)
+    assert await start_and_asked(start=old) == (old, None)
+
+    address = series["address"] | {"text": "2 Sample Lane"}
+    assert await start_and_asked(start=new, address=address, note="Ring twice") == (old, new)
+    await worker.do("accept-move", first, start=new)
+    assert await states(mall, series) == on_days(mall, "14:00", {2: "confirmed", 16: "created"})
+    assert (await mall.read(first))["note"] == "Ring twice"
+
+
 async def test_a_turn_is_missed_while_a_bill_is_unpaid_and_the_series_goes_on(money):
     await money.set(series_ahead_days=3)
     series, debt = await begin(money, day=5), await money.owed()
