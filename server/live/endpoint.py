@@ -88,6 +88,8 @@ class Endpoint:
         finally:
             del self._readers[outlet]
             outlet.abandon()
+            # Its traceback would keep the whole socket in a cycle, until a rare full collection.
+            ws._exception = None
         return ws
 
     async def close(self) -> None:

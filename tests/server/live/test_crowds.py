@@ -1,6 +1,8 @@
 """Many apps at once: what they share must never mix them up."""
 
 import asyncio
+import gc
+import weakref
 
 from server.live import endpoint, sessions
 from tests.kit.app import App
@@ -52,6 +54,19 @@ async def test_the_server_hangs_up_only_once_its_close_is_echoed(cluster, monkey
 
     assert ws.close_code == 4500
     await eventually(lambda: not node.parts.sockets._readers)
+
+
+async def test_a_socket_that_drops_is_freed_without_the_collector(scene, monkeypatch):
+    monkeypatch.setattr("server.live.outlet._CLOSE_WITHIN_S", 0)
+    app = await scene.customer.connect()
+    [ws] = (weakref.ref(outlet._ws) for outlet in scene.node.parts.sockets._readers)
+
+    gc.disable()
+    try:
+        app._transport.abort()
+        await eventually(lambda: ws() is None)
+    finally:
+        gc.enable()
 
 
 async def test_a_merchant_hears_that_it_was_suspended_and_approved(scene):
