@@ -18,8 +18,15 @@ from dispatch.bookings.views import (
     full_address,
     move_request,
 )
+from dispatch.schedule.diaries import RESERVED_DURING
 from dispatch.schedule.pushes import Cause
 from dispatch.shops.workers import Worker, own_worker
+
+_RESERVED = RESERVED_DURING.format(
+    worker="$1",
+    first="coalesce($2::timestamptz, '-infinity')",
+    last="coalesce($3::timestamptz, 'infinity')",
+)
 
 
 class JobService(Struct, gc=False):
@@ -92,9 +99,7 @@ async def read_schedule(
     # Reservations only find them: one may hold a time that a move asks for, or be overrun.
     found = await BOOKINGS.select(
         conn,
-        """WHERE confirmed_at IS NOT NULL AND id IN (
-               SELECT booking_id FROM reservations
-               WHERE worker_id = $1 AND tstzrange(starts_at, ends_at) && tstzrange($2, $3)
+        f"""WHERE confirmed_at IS NOT NULL AND id IN ({_RESERVED}
                UNION ALL SELECT booking_id FROM reservations WHERE worker_id = $1 AND under_way)
            AND tstzrange($2, $3) && tstzrange(
                starts_at, greatest(ends_at, CASE state WHEN 'in_service' THEN $6::timestamptz END))

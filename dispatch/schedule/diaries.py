@@ -36,6 +36,13 @@ _DIARIES = """
          WITH ORDINALITY AS asked(merchant_id, first, last, n)
     JOIN workers w ON w.merchant_id = asked.merchant_id
 """
+# The bookings that hold a worker's time in a period. Each place takes an SQL expression.
+RESERVED_DURING = """
+    SELECT booking_id FROM reservations
+    WHERE worker_id = {worker} AND ends_at > {first} AND starts_at < {last}
+      AND starts_at >= coalesce((SELECT max(starts_at) FROM reservations
+                                 WHERE worker_id = {worker} AND starts_at < {first}), {first})
+"""
 
 
 class Period(NamedTuple):
@@ -54,7 +61,8 @@ async def read_diaries(
     found: dict[Period, list[Diary]] = {period: [] for period in periods}
     if not (found or along):
         return found
-    in_order, columns = list(found.values()), list(zip(*found, strict=True)) or [(), (), ()]
+    in_order = list(found.values())
+    columns = ([period[n] for period in found] for n in range(len(Period._fields)))
     await read_together(conn, asked := Query(lambda *row: row, _DIARIES, *columns, now), *along)
     for n, *worker, reserved, leave in asked.rows:
         slots = [Slot(id, start, end, Location(lat, lng)) for id, start, end, lat, lng in reserved]

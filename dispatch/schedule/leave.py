@@ -12,19 +12,21 @@ from core.ids import new_id
 from core.paging import Page, Paging
 from core.refusals import invalid, not_found
 from core.transactions import Tx
+from dispatch.schedule.diaries import RESERVED_DURING
 from dispatch.shops.merchants import own_merchant
 from dispatch.shops.workers import own_worker
 
 # An event, keyed by the booking's id.
 HAND_OVER = "booking.hand_over"
 
+_RESERVED = RESERVED_DURING.format(
+    worker="leaves.worker_id", first="leaves.starts_at", last="leaves.ends_at"
+)
 # A reservation may also hold a time that a move only asks for.
-_AS_LEAVE = """id, worker_id, starts_at, ends_at, ARRAY(
-    SELECT b.id FROM reservations r JOIN bookings b ON b.id = r.booking_id
-    WHERE r.worker_id = leaves.worker_id AND b.finished_at IS NULL
-      AND tstzrange(r.starts_at, r.ends_at) && tstzrange(leaves.starts_at, leaves.ends_at)
+_AS_LEAVE = f"""id, worker_id, starts_at, ends_at, ARRAY(
+    SELECT b.id FROM bookings b WHERE b.id = ANY(ARRAY({_RESERVED})) AND b.finished_at IS NULL
       AND b.starts_at < leaves.ends_at AND leaves.starts_at < b.ends_at
-    GROUP BY b.id ORDER BY b.starts_at)"""
+    ORDER BY b.starts_at)"""
 
 
 class Leave(Struct):

@@ -10,18 +10,18 @@ from core.database import Conn
 from core.fields import check_year
 from core.hours import open_spans
 from core.paging import Page, Paging
+from dispatch.schedule.diaries import RESERVED_DURING
 from dispatch.shops.merchants import own_merchant
 from dispatch.shops.workers import WORKERS
 from ledger.directory.holidays import calendar_from
 
 # Reservations only find the jobs: one may hold a time that a move asks for, or be overrun.
-_JOBS = """
-    SELECT DISTINCT r.worker_id, b.starts_at, b.ends_at, b.id, b.state, b.service_name, b.district,
-           b.asked_start
-    FROM (SELECT worker_id, booking_id FROM reservations
-          WHERE worker_id = ANY($1) AND tstzrange(starts_at, ends_at) && tstzrange($2, $3)
-          UNION SELECT worker_id, booking_id FROM reservations
-          WHERE worker_id = ANY($1) AND under_way) r
+_JOBS = f"""
+    SELECT DISTINCT w.id AS worker_id, b.starts_at, b.ends_at, b.id, b.state, b.service_name,
+           b.district, b.asked_start
+    FROM unnest($1::text[]) w(id) CROSS JOIN LATERAL (
+        {RESERVED_DURING.format(worker="w.id", first="$2", last="$3")}
+        UNION SELECT booking_id FROM reservations WHERE worker_id = w.id AND under_way) r
     JOIN bookings b ON b.id = r.booking_id ORDER BY b.starts_at"""
 _LEAVE = """
     SELECT worker_id, starts_at, ends_at FROM leaves
