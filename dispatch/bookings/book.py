@@ -30,7 +30,7 @@ from ledger.money.charges import Charge
 from ledger.money.debts import overdue_orders, require_no_debt
 from ledger.money.list_prices import prices_in
 from ledger.money.prices import Item, Line, Price, price
-from ledger.money.sales import open_sale, read_tenders
+from ledger.money.sales import draft_sale, read_tenders
 
 
 class NewBooking(Input):
@@ -106,22 +106,23 @@ async def book(tx: Tx, actor: Actor, new: NewBooking) -> Booking:
 
 async def draft(tx: Tx, actor: Actor, new: NewBooking) -> Booking:
     """A booking that has passed its checks, and has yet to `enter`."""
-    customer, service, city, start, chosen, asked, is_served, overdue = await _read(tx, actor, new)
-    now, place = tx.now(), new.address.location
+    found = await _read(tx, actor, new)
+    customer, service, city, chosen = found.customer, found.service, found.city, found.chosen
+    now, start, place = tx.now(), found.start, new.address.location
     if customer.blocked:
         raise Refusal(Code.CUSTOMER_BLOCKED)
     if not service.on_sale:
         raise Refusal(Code.NOT_ON_SALE)
     check_start(start, now, actor, tx.settings)
-    if chosen or not is_served:
+    if chosen or not found.is_served:
         await check_covered(tx, service.id, city.id, place, chosen)
     # The system books a series' visits weeks ahead, when a shop's state today says nothing.
     if chosen and actor != SYSTEM and not chosen.accepts(start, place, now, direct=True):
         raise Refusal(Code.SHOP_CLOSED)
-    require_no_debt(overdue)
+    require_no_debt(found.overdue_ids)
 
     end = start + timedelta(minutes=service.duration_minutes)
-    sold = Sold(service.id, service.name, service.category, service.crew, asked, start, end)
+    sold = Sold(service.id, service.name, service.category, service.crew, found.price, start, end)
     booking = booking_of(new_id("bkg"), sold, customer, new.address, city, new.note, now)
     booking.chosen_merchant_id, booking.pass_id = new.merchant_id, new.pass_id
     return booking
@@ -184,7 +185,7 @@ async def enter(tx: Tx, actor: Actor, b: Booking, coupon_id: str | None, points:
         return creation(actor, b, await use_visit(tx, b.pass_id, visit, sale))
     tenders = await read_tenders(tx.conn, b.customer_id, coupon_id, points, lock=True)
     priced, _ = price([Item(b.service_id, b.category, b.price, is_direct)], tenders, tx.now())
-    charge = await open_sale(tx, b.id, b.customer_id, b.city_id, b.category, priced)
+    charge = await draft_sale(tx, b.id, b.customer_id, b.city_id, b.category, priced)
     return replace(creation(actor, b, charge), new_charge=charge)
 
 

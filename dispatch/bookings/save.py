@@ -8,7 +8,7 @@ from typing import TypeVar
 from core.database import inserting
 from core.queries import XID, write_together
 from core.transactions import INSERT_OUTBOX, Tx
-from dispatch.bookings.booking import BOOKINGS, Booking
+from dispatch.bookings.booking import Booking
 from dispatch.bookings.events import BOOKING_EVENT
 from dispatch.bookings.footprint import Reservation, hour_holds, reservations
 from dispatch.bookings.history import HISTORY, history_row
@@ -26,8 +26,8 @@ CONFIRM_WINDOW_ENDS = "booking.confirm_by"
 START_COMES = "booking.starts"
 ANSWER_WINDOW_ENDS = "booking.asked_until"
 
-_INSERT = f"""INSERT INTO bookings ({BOOKINGS.columns})
-              SELECT {BOOKINGS.columns.removesuffix("xid")} {XID}
+_GIVEN = ", ".join(name for name in Booking.__struct_fields__ if name != "xid")
+_INSERT = f"""INSERT INTO bookings ({_GIVEN}, xid) SELECT {_GIVEN}, {XID}
               FROM json_populate_recordset(null::bookings, $1)"""
 _UPDATE = (files(__package__) / "save.sql").read_text("utf-8")
 _INSERT_RESERVATIONS = inserting("reservations", Reservation)

@@ -1,5 +1,6 @@
 """What a customer does with a series: begin it, skip a turn, and change or end the rest."""
 
+from collections.abc import Container
 from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import Annotated
@@ -124,15 +125,7 @@ async def change_series(tx: Tx, actor: Actor, id: str, change: SeriesChange) -> 
 
     taken = await decided_turns(tx.conn, id, tx.now())
     series.next_start = start or next(at for at in series.turns(since) if at not in taken)
-    # Each at its own time: one that was moved, or is of an earlier rhythm, is on none of the turns.
-    wanted = [Wanted(b.starts_at, planned, b) for planned, b in rest.items()]
-    if start or change.every not in (None, series.every):
-        series.first_start, series.every = series.next_start, change.every or series.every
-        wanted = [] if start else [one for one in wanted if one.planned < series.next_start]
-        near = takewhile(lambda at: at <= horizon(tx), series.turns(series.next_start))
-        others = [b for planned, b in rest.items() if start or planned >= series.next_start]
-        wanted += paired([at for at in near if at not in taken], others)
-    wanted.sort(key=lambda one: one.start)
+    wanted = _set_rhythm(series, change, rest, taken, horizon(tx))
 
     serving = {one.booking.id for one in wanted if one.booking}
     await _cancel(tx, actor, [b for b in rest.values() if b.id not in serving])
@@ -148,6 +141,25 @@ async def change_series(tx: Tx, actor: Actor, id: str, change: SeriesChange) -> 
     await book_ahead(tx, series)
     await audit(tx, actor, "series.changed", id, {"from": since})
     return series
+
+
+def _set_rhythm(
+    series: Series,
+    change: SeriesChange,
+    rest: dict[datetime, Booking],
+    taken: Container[datetime],
+    until: datetime,
+) -> list[Wanted]:
+    """Returns the visits that the series now wants, soonest first, with bookings to serve them."""
+    # Each at its own time: one that was moved, or is of an earlier rhythm, is on none of the turns.
+    wanted = [Wanted(b.starts_at, planned, b) for planned, b in rest.items()]
+    if change.start or change.every not in (None, series.every):
+        series.first_start, series.every = series.next_start, change.every or series.every
+        wanted = [] if change.start else [one for one in wanted if one.planned < series.next_start]
+        near = takewhile(lambda at: at <= until, series.turns(series.next_start))
+        others = [b for planned, b in rest.items() if change.start or planned >= series.next_start]
+        wanted += paired([at for at in near if at not in taken], others)
+    return sorted(wanted, key=lambda one: one.start)
 
 
 async def end_series(tx: Tx, actor: Actor, id: str, ending: Ending) -> Series:

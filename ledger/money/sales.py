@@ -30,7 +30,7 @@ async def read_tenders(
     return Tenders(coupon, points, await points_of(conn, customer_id, lock=lock) if points else 0)
 
 
-async def open_sale(
+async def draft_sale(
     tx: Tx, order_id: str, customer_id: str, city_id: str, category: str, price: Price
 ) -> Charge:
     """The caller stores it, together with its order."""
