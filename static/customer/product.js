@@ -46,7 +46,7 @@ function Offer({ product }) {
         ${!isSoldOut && sku.available <= FEW_LEFT && html`<${Badge} tone="red">${t(`${sku.available} left`, `仅剩 ${sku.available} 件`)}<//>`}
       </div>
       ${product.description && html`<p class="prose">${product.description}</p>`}
-      ${skus.length > 1 && html`<${Field} type="choice" label=${t("Option", "规格")} options=${skus} value=${sku.id} onChange=${setId} />`}
+      ${(skus.length > 1 || sku.name !== product.name) && html`<${Field} type="choice" label=${t("Option", "规格")} options=${skus} value=${sku.id} onChange=${setId} />`}
       <${Terms} sku=${sku} />
       ${!isSoldOut && html`<div class="spread"><b>${t("Quantity", "数量")}</b>
         <${Stepper} of=${product.name} value=${quantity} most=${Math.min(sku.available, 10_000)} onChange=${setWanted} /></div>`}
