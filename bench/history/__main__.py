@@ -99,7 +99,7 @@ async def run(stores: Stores, short: int, long: int) -> None:
 @click.option("--short", default=10_000, show_default=True, type=click.IntRange(10_000))
 @click.option("--long", default=1_000_000, show_default=True, type=click.IntRange(10_000))
 def main(short: int, long: int) -> None:
-    """Everyday calls, with this many past bookings and with that many. The long one takes 5 GB."""
+    """Everyday calls, with this many past bookings and with that many. The long one takes 7 GB."""
     with scratch_dir() as folder, open_stores(folder, database_url=None, redis_url=None) as stores:
         uvloop.run(run(stores, short, long))
 
