@@ -54,7 +54,7 @@ class Referee(Protocol):
         """`answer` is called once, within `ANSWER_WITHIN_S` or little more."""
 
     def is_racing(self) -> bool:
-        """Whether any grab awaits its answer."""
+        """Whether other work would now delay a grab's answer."""
 
 
 class _Contender(Struct):
@@ -110,7 +110,7 @@ class Contest:
             answer(Refusal(Code.RATE_LIMITED, "Too many grabs are waiting for this booking."))
 
     def is_racing(self) -> bool:
-        return bool(self._lines)
+        return len(self._lines) > self._gathering.held
 
     def _advance(self, line: _Line, offer: Booking | None = None) -> None:
         line.pause = None

@@ -20,6 +20,12 @@ class Gathering:
     def __init__(self, waiting: Sized) -> None:
         self._waiting = waiting
         self._retry_at = 0.0
+        self._is_holding = False
+
+    @property
+    def held(self) -> int:
+        """The lines that only wait for company."""
+        return len(self._waiting) if self._is_holding else 0
 
     async def after_batch(self, lines: int) -> None:
         """Holds back the next batch. A line that finds the node idle has not waited."""
@@ -27,10 +33,11 @@ class Gathering:
         if lines == 1 and now < self._retry_at:
             return
         self._retry_at, until = now + _RETRY_AFTER_S, now + LONGEST_WAIT_S
-        before = -1
+        before, self._is_holding = -1, True
         while (left_s := until - time.monotonic()) > 0.001:
             waiting = len(self._waiting)
             if waiting >= _PLENTY or waiting == before >= _WORTH_A_BATCH:
-                return
+                break
             before = waiting
             await asyncio.sleep(min(_STEP_S, left_s))
+        self._is_holding = False

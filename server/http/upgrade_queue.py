@@ -12,8 +12,9 @@ from server.pressure.load import SHED
 
 # An app gives up after 10 s, and greeting one that has gone would be wasted.
 UPGRADE_WITHIN_S = 8
-# Sockets give way to grabs for this long at a stretch, and for at most half of the time.
+# Sockets give way to grabs for this long at a stretch, and for at most three fifths of the time.
 _GIVE_WAY_S = 0.03
+_GIVE_WAY_PER_SECOND_OF_WORK = 1.5
 _LOOK_EVERY_S = 0.001
 
 _BUSY = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 5\r\nContent-Length: 0\r\n\r\n"
@@ -67,5 +68,6 @@ class UpgradeQueue:
             else:
                 hang_up_busy(connection, "sockets")
             await asyncio.sleep(0)
-            spare_s = min(spare_s + time.monotonic() - began, _GIVE_WAY_S)
+            earned_s = (time.monotonic() - began) * _GIVE_WAY_PER_SECOND_OF_WORK
+            spare_s = min(spare_s + earned_s, _GIVE_WAY_S)
         self._is_working = False

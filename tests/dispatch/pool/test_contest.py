@@ -6,7 +6,7 @@ import pytest
 
 from core.actors import Actor
 from core.refusals import Refusal
-from dispatch.pool import contest
+from dispatch.pool import contest, gathering
 from dispatch.pool.grab import Grab
 from tests.kit.races import WithheldNews, race, spread
 from tests.kit.waiting import eventually
@@ -43,6 +43,22 @@ async def test_the_next_in_line_wins_when_the_head_is_refused(scene):
     outcomes = await asyncio.gather(*(enter(scene.node, merchant, booking) for merchant in line))
 
     assert outcomes == ["no_free_worker", "not_eligible", "ok", "taken"]
+
+
+async def test_a_line_that_only_waits_for_company_holds_up_no_new_socket(scene, monkeypatch):
+    monkeypatch.setattr(gathering, "LONGEST_WAIT_S", 60)
+    merchant, referee = await scene.add_merchant(workers=2), scene.node.parts.referee
+    first, second = await scene.book(), await scene.book()
+    await eventually(lambda: second["id"] in scene.node.parts.mirror.offers)
+
+    at_once = enter(scene.node, merchant, first)
+    assert referee.is_racing()
+    assert await at_once == "ok"
+    gathered = enter(scene.node, merchant, second)
+    assert not referee.is_racing()
+
+    monkeypatch.setattr(gathering, "_PLENTY", 1)
+    assert await gathered == "ok"
 
 
 async def test_a_refused_head_on_one_node_turns_nobody_away_on_another(scene, cluster):
