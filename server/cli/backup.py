@@ -3,6 +3,7 @@
 import asyncio
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -26,6 +27,8 @@ from server.cli.present_database import (
 
 # pg_restore's script sets `transaction_timeout`, which older servers do not know.
 _OLDEST_SERVER = 17
+# A connection outlives its client a little, as while a failed restore is rolled back.
+_LEAVING_S = 5.0
 
 _OTHER_CLIENTS = """
     SELECT count(*) FROM pg_stat_activity
@@ -130,11 +133,18 @@ async def _load(url: str, file: Path) -> None:
 async def _require_vacant(conn: Conn) -> None:
     if conn.get_server_version().major < _OLDEST_SERVER:
         raise UnfitDatabase(f"Restoring needs PostgreSQL {_OLDEST_SERVER} or newer.")
-    # Held to the end, so that a node which starts meanwhile waits instead of making tables.
-    is_ours = await conn.fetchval("SELECT pg_try_advisory_lock($1)", MIGRATING)
-    if not is_ours or await conn.fetchval(_OTHER_CLIENTS):
-        raise UnfitDatabase("The database is in use. Stop all that is connected to it.")
+    deadline = time.monotonic() + _LEAVING_S
+    while not await _is_alone(conn):
+        if time.monotonic() >= deadline:
+            raise UnfitDatabase("The database is in use. Stop all that is connected to it.")
+        await asyncio.sleep(0.05)
     if table := await conn.fetchval(_ANY_TABLE):
         raise UnfitDatabase(
             f"The database is not empty: it has {table}. Restore into a new database or --data-dir."
         )
+
+
+async def _is_alone(conn: Conn) -> bool:
+    # Held to the end, so that a node which starts meanwhile waits instead of making tables.
+    is_ours = await conn.fetchval("SELECT pg_try_advisory_lock($1)", MIGRATING)
+    return bool(is_ours) and not await conn.fetchval(_OTHER_CLIENTS)

@@ -7,18 +7,25 @@ import asyncpg
 import pytest
 from click.testing import CliRunner
 
+from server.cli import backup
 from server.cli.backup_file import seal
 from server.cli.embedded.existing import existing_database
 from server.cli.embedded.folders import scratch_dir
 from server.cli.main import main
 from tests.kit.servers import IN_URL, PASSWORD, yard
-from tests.kit.waiting import eventually
+from tests.kit.waiting import PATIENCE_S, eventually
+
+SEEN_BY_ANOTHER = """
+    SELECT true FROM pg_stat_activity WHERE datname = current_database()
+    AND pid <> pg_backend_pid() AND state = 'idle' AND query ~ 'pg_stat_activity'
+"""
 
 
 @pytest.fixture
 def run(monkeypatch):
     """What a command said, having ended with `status`. A thread saves starting another Python."""
     monkeypatch.setattr(signal, "signal", lambda number, handler: None)
+    monkeypatch.setattr(backup, "_LEAVING_S", PATIENCE_S)
 
     async def invoke(*args, url=None, status=0):
         variables = {"DOORSTEP_DATABASE_URL": url}
@@ -38,7 +45,7 @@ async def everything(admin):
 
 
 async def test_a_backup_travels_through_a_guarded_server_to_an_embedded_one(
-    mall, cluster, run, refusal, tmp_path
+    mall, cluster, run, refusal, tmp_path, monkeypatch
 ):
     await mall.bought(mall.goods(await mall.sku()))
     booking, file = await mall.book(), tmp_path / "doorstep.dump"
@@ -89,7 +96,9 @@ async def test_a_backup_travels_through_a_guarded_server_to_an_embedded_one(
         assert "is not empty" in await run("restore", file, url=url, status=1)
         guarded = await cluster.start_node(database_url=url)
         assert await everything(guarded.admin) == then
-        assert "is in use" in await run("restore", file, url=url, status=1)
+        with monkeypatch.context() as impatient:
+            impatient.setattr(backup, "_LEAVING_S", 0)
+            assert "is in use" in await run("restore", file, url=url, status=1)
         await run("backup", file, url=url)
         await guarded.stop()
 
@@ -103,6 +112,18 @@ async def test_a_backup_travels_through_a_guarded_server_to_an_embedded_one(
             assert node.parts.redis.name("a", "b") != mall.node.parts.redis.name("a", "b")
             assert await mall.merchant.via(node).tries("grab", booking) == "ok"
             await node.stop()
+
+
+async def test_restore_waits_for_a_connection_that_is_on_its_way_out(database_url, run, tmp_path):
+    await run("backup", file := tmp_path / "doorstep.dump", url=database_url)
+    leaving = await asyncpg.connect(database_url)
+    await leaving.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    restoring = asyncio.create_task(run("restore", file, url=database_url))
+
+    await eventually(lambda: restoring.done() or leaving.fetchval(SEEN_BY_ANOTHER))
+    await leaving.close()
+
+    assert "Restored" in await restoring
 
 
 async def test_a_file_that_will_not_do_is_named_and_none_is_lost(database_url, run, tmp_path):
