@@ -51,6 +51,7 @@ class Settings(Struct, frozen=True):
     caller_per_minute: _PerMinute = 300_000
     staff_per_minute: _PerMinute = 3_000_000
     stranger_per_minute: _PerMinute = 120_000
+    hello_per_minute: _PerMinute = 5000
     sign_in_limits: _PastALimit = "refuse"
     sign_in_per_minute: _PerMinute = 30_000
     address_guesses: _Count = 100

@@ -145,6 +145,7 @@ async def _start_parts(stack: AsyncExitStack, config: Config, make_referee: Make
     sockets = Endpoint(
         sessions,
         doorman,
+        rates,
         Flusher(background),
         lambda session: Requests(session, referee, commands, acks, background, rates),
     )

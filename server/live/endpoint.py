@@ -11,6 +11,7 @@ from typing import Any
 from aiohttp import WSMsgType, hdrs, web
 from msgspec import Struct
 
+from core.actors import Actor
 from core.fields import read_value
 from core.languages import Language, Wish, accepted
 from core.refusals import Code, Refusal, invalid
@@ -22,6 +23,7 @@ from server.live.outlet import Flusher, Outlet
 from server.live.requests import Requests, refused
 from server.live.sessions import Session, Sessions
 from server.live.wire import FORMATS, JSON, Close, Format, Message
+from server.pressure.rates import Rates
 
 HELLO_WITHIN_S = 10
 ECHO_WITHIN_S = 1
@@ -47,12 +49,14 @@ class Endpoint:
         self,
         sessions: Sessions,
         doorman: Doorman,
+        rates: Rates,
         flusher: Flusher,
         requests_of: Callable[[Session], Requests],
     ) -> None:
         self.sessions = sessions
         self.doorman = doorman
         self.requests_of = requests_of
+        self._rates = rates
         self._flusher = flusher
         self._readers: dict[Outlet, _Reader] = {}
         self.is_closing = False
@@ -91,6 +95,9 @@ class Endpoint:
             # Its traceback would keep the whole socket in a cycle, until a rare full collection.
             ws._exception = None
         return ws
+
+    def takes(self, actor: Actor) -> bool:
+        return self.sessions.has_room_for(actor) and self._rates.allows_hello(actor)
 
     async def close(self) -> None:
         """Requests that were taken get their answers first. New ones are refused."""
@@ -203,7 +210,7 @@ class _Reader:
                 busy = refusal.code is Code.UNAVAILABLE
                 self._outlet.close(Close.BUSY if busy else Close.BAD_TOKEN)
             return
-        if not self._endpoint.sessions.has_room_for(grant.actor):
+        if not self._endpoint.takes(grant.actor):
             self._outlet.close(Close.BUSY)
             return
         city_id = hello.city_id if grant.actor.is_operator else None

@@ -29,7 +29,7 @@ _ALL_OTHERS = "*"
 
 # Each limit has the setting `NAME_per_minute`, and here the one that says what it does.
 _MODES = {
-    **dict.fromkeys(("caller", "staff", "stranger"), "caller_limits"),
+    **dict.fromkeys(("caller", "staff", "stranger", "hello"), "caller_limits"),
     "sign_in": "sign_in_limits",
     **dict.fromkeys(("sms", "wechat", "mail", "webhook", "gateway", "osrm"), "provider_limits"),
 }
@@ -113,6 +113,10 @@ class Rates:
         meter = self._staff if actor.is_operator else self._callers
         if not meter.allows(actor.id):
             raise self._refusal(meter)
+
+    def allows_hello(self, actor: Actor) -> bool:
+        """Counted apart from requests, so that an app past their limit can still get its news."""
+        return self.meters["hello"].allows(actor.id)
 
     def spend_from(self, address: str, limit: str) -> None:
         if not self.meters[limit].allows(address):

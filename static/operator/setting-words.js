@@ -215,6 +215,10 @@ export const SETTING_GROUPS = [
         label: ["Requests without a good token", "无有效令牌的请求数"],
         help: ["From one network address.", "按来源 IP 计算。"],
       },
+      hello_per_minute: {
+        label: ["Sockets that one caller opens", "每个调用方新建的长连接数"],
+        help: ["Stops an app that reconnects in a loop. Its open sockets stay.", "防止应用反复重连，已建立的连接不受影响。"],
+      },
     },
   },
   {

@@ -44,7 +44,10 @@ _REF = {
 _CLOSINGS = {
     Close.RESTARTING: "The node is stopping. Reconnect.",
     Close.TOO_SLOW: "The app reads too slowly, or has been silent. Reconnect.",
-    Close.BUSY: "The node has no room, or cannot reach PostgreSQL. Reconnect.",
+    Close.BUSY: (
+        "The node has no room or cannot reach PostgreSQL, or the caller has said `hello` too often "
+        "in this minute. Reconnect."
+    ),
     Close.NO_HELLO: "No `hello` came first. Reconnect.",
     Close.BAD_TOKEN: "The token is bad, expired or revoked. Stop.",
 }

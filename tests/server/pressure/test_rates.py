@@ -7,6 +7,7 @@ import pytest
 from core.settings import Settings
 from server.http.clients import behind
 from server.pressure import rates
+from tests.kit.app import App
 from tests.kit.caller import Caller
 from tests.kit.waiting import eventually
 
@@ -60,11 +61,31 @@ async def test_nodes_share_a_callers_limit_over_http_and_sockets(scene, cluster)
     assert len(await eventually(lambda: alerts(scene))) == 1
 
 
+async def test_an_app_that_reconnects_too_often_waits_and_nothing_else_does(scene):
+    merchant, other = await scene.add_merchant(), await scene.add_merchant()
+    await scene.set(hello_per_minute=2, caller_per_minute=1)
+    await begin_minute(scene, "08:10")
+    assert await outcomes(merchant, 2) == ["ok", "rate_limited"]
+    first, _ = await merchant.connect(), await merchant.connect()
+
+    third = await App.open(scene.node)
+    await third.send({"type": "hello", "token": merchant.token})
+    await eventually(lambda: third.messages or third.ws.closed)
+    assert not third.messages
+    assert await third.closed() == 4002
+
+    await other.connect()
+    booking = await scene.book()
+    await eventually(lambda: booking["id"] in first.pool)
+    await begin_minute(scene, "08:12")
+    assert booking["id"] in (await merchant.connect()).pool
+
+
 async def test_outside_a_sandbox_the_limits_are_on_from_the_start(cluster):
     meters, usual = (await cluster.start_node(sandbox=False)).parts.rates.meters, Settings()
     for name, meter in meters.items():
         assert (meter.most, meter.refuses) == (getattr(usual, f"{name}_per_minute"), True)
-    assert all(meters[name].most for name in ("caller", "staff", "stranger", "sign_in"))
+    assert all(meters[name].most for name in ("caller", "staff", "stranger", "hello", "sign_in"))
 
 
 async def test_a_node_keeps_a_limit_without_redis_and_may_only_alert(scene, cluster):
