@@ -51,7 +51,9 @@ async def test_every_route_and_message_against_every_role_and_another_tenant(sce
     path = f"/v1/bookings/{booking['id']}"
 
     async def footprint():
-        return [await scene.admin.get(path + part) for part in ("", "/history", "/pushes")]
+        # A push that nobody acks is tried again as time passes, whatever anyone asks.
+        pushes = [push | {"attempts": None} for push in await scene.admin.items(f"{path}/pushes")]
+        return [pushes, await scene.admin.get(path), await scene.admin.get(f"{path}/history")]
 
     before = await footprint()
     for caller in staff + strangers:
