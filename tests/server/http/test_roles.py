@@ -49,11 +49,12 @@ async def test_every_route_and_message_against_every_role_and_another_tenant(sce
     strangers, holder = await strangers_in(scene), await scene.add_merchant()
     booking = await scene.confirmed(holder, day=40)
     path = f"/v1/bookings/{booking['id']}"
+    # A failed push can still be acked, but time no longer changes it.
+    await scene.advance(minutes=6)
+    assert [push["state"] for push in await scene.admin.items(f"{path}/pushes")] == ["failed"]
 
     async def footprint():
-        # A push that nobody acks is tried again as time passes, whatever anyone asks.
-        pushes = [push | {"attempts": None} for push in await scene.admin.items(f"{path}/pushes")]
-        return [pushes, await scene.admin.get(path), await scene.admin.get(f"{path}/history")]
+        return [await scene.admin.get(path + part) for part in ("", "/history", "/pushes")]
 
     before = await footprint()
     for caller in staff + strangers:
